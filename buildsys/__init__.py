@@ -1,0 +1,1 @@
+"""What configure.py is made of."""

@@ -1,0 +1,36 @@
+/* Typed arrays that grow. A zeroed array is empty. */
+#ifndef ERT_BASE_ARRAY_H
+#define ERT_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+#define ARRAY_OF(type) \
+    struct { \
+        type *items; \
+        size_t count, capacity; \
+    }
+
+/* False when memory runs out. Moves the items, so the new one must not point into the array. */
+#define ARRAY_APPEND(array, ...) \
+    ((array)->items = array_make_room((array)->items, (array)->count, &(array)->capacity, \
+                                      sizeof *(array)->items), \
+     (array)->items && (array)->count < (array)->capacity \
+         ? ((array)->items[(array)->count++] = (__VA_ARGS__), true) \
+         : false)
+
+/* Declares `item` as a pointer to each item in turn. */
+#define ARRAY_EACH(item, array) \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
+         (array)->count && item < (array)->items + (array)->count; item++)
+
+#define ARRAY_FREE(array) \
+    (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+/* Returns storage for more than `count` items, or `items` as it was if memory has run out. */
+void *array_make_room(void *items, size_t count, size_t *capacity, size_t item_size);
+
+#endif

@@ -1,0 +1,34 @@
+/* Failures travel upwards as values, because only the command line may print or exit.
+ * A function that can fail returns false and fills in its `struct error`. */
+#ifndef ERT_BASE_ERROR_H
+#define ERT_BASE_ERROR_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* The values are the program's exit statuses. */
+enum error_kind { ERROR_NONE = 0, ERROR_FAILED = 1, ERROR_INPUT = 2 };
+
+struct error {
+    enum error_kind kind;
+    char message[1024]; /* one line that names the cause and, if there is one, the remedy */
+};
+
+void error_record(struct error *error, enum error_kind kind, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Puts "context: " before the message. */
+void error_add_context(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* These yield false, for `return error_set(...)`. As macros, they let analysers see that. */
+#define error_set(...) (error_record(__VA_ARGS__), error_false())
+#define error_prefix(...) (error_add_context(__VA_ARGS__), error_false())
+#define error_out_of_memory(error) error_set(error, ERROR_FAILED, "out of memory")
+
+static inline bool error_false(void)
+{
+    return false;
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* Short texts. Records hold only literals and interned texts, which last as long as the process,
+ * so they can be copied freely. Every function here takes NULL as "". */
+#ifndef ERT_BASE_TEXT_H
+#define ERT_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/error.h"
+
+/* Thread-safe. These never return NULL: when memory runs out the text says so instead. */
+const char *text_intern(const char *text);
+const char *text_intern_span(const char *text, size_t length);
+const char *text_format(const char *format, ...) PRINTF_LIKE(1);
+
+static inline const char *text_or(const char *text, const char *fallback)
+{
+    return text && *text ? text : fallback;
+}
+
+static inline bool text_empty(const char *text)
+{
+    return !text || !*text;
+}
+
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a == b || strcmp(text_or(a, ""), text_or(b, "")) == 0;
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text_or(text, ""), prefix, strlen(prefix)) == 0;
+}
+
+/* Sets of words with a space between them, as in a `flags` cell. */
+bool words_contain(const char *words, const char *word);
+const char *words_add(const char *words, const char *word);
+
+/* The candidate that `typed` is most likely a misspelling of, or NULL. */
+const char *text_closest(const char *typed, const char *const *candidates, size_t count);
+
+/* The length of the UTF-8 character that starts `text`; 0 at the end or at an invalid byte. */
+size_t text_utf8_length(const char *text);
+
+/* A copy for the caller to free, with U+FFFD in place of each byte that is not UTF-8.
+ * The printable copy replaces control characters too, so it cannot steer a terminal. */
+char *text_valid_copy(const char *text);
+char *text_printable_copy(const char *text);
+
+#endif

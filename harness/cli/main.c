@@ -1,0 +1,58 @@
+/* Picks the command. Without one, ert measures the machine. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "build_info.h"
+#include "cli/command.h"
+#include "cli/messages.h"
+
+static const struct command *const COMMANDS[] = {
+#define ENTRY(name) &name##_command,
+#include "commands.inc"
+#undef ENTRY
+};
+
+static void print_commands(void)
+{
+    puts("ert measures what a machine can really do, and places your code under those roofs.\n");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        printf("  ert %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    puts("\n`ert COMMAND --help` lists a command's flags. `run` is the default.\n");
+}
+
+static int dispatch(int count, char **arguments)
+{
+    const char *first = count ? arguments[0] : "";
+    if (text_equal(first, "--version")) {
+        printf("ert %s\n", ERT_VERSION);
+        return STATUS_DONE;
+    }
+    if (text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help")) {
+        print_commands();
+        return run_command.run(1, (char *[]){"--help", NULL});
+    }
+    const char *names[COUNT_OF(COMMANDS)];
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (text_equal(first, COMMANDS[i]->name))
+            return COMMANDS[i]->run(count - 1, arguments + 1);
+        names[i] = COMMANDS[i]->name;
+    }
+    const char *likely = text_closest(first, names, COUNT_OF(names));
+    if (likely && first[0] != '-' && !path_exists(first))
+        return report_usage("unknown command '%s' (did you mean %s?)", first, likely);
+    return run_command.run(count, arguments);
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc - 1, argv + 1);
+    /* A table cut short by a full disk must not look like success. */
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        report_status("ert: cannot write the output: %s", strerror(errno));
+        return status ? status : STATUS_FAILED;
+    }
+    return status;
+}
