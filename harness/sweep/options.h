@@ -1,0 +1,44 @@
+/* What the user asked to have measured. An empty list leaves the choice to the device. */
+#ifndef ERT_SWEEP_OPTIONS_H
+#define ERT_SWEEP_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum effort { EFFORT_DEFAULT, EFFORT_QUICK, EFFORT_THOROUGH };
+
+enum energy_request { ENERGY_IF_POSSIBLE, ENERGY_REQUIRED, ENERGY_SKIPPED };
+
+struct sweep_options {
+    const char *host;
+    enum effort effort;
+    enum energy_request energy; /* --quick alone makes it ENERGY_SKIPPED */
+    const char *precisions;     /* words */
+    const char *isas;           /* words */
+    const char *counters;       /* words */
+    struct int_list flops;      /* per element, which is read and written once */
+    struct int_list streams;
+    double smallest_size_bytes, largest_size_bytes; /* totals; 0 where not given */
+
+    struct int_list threads;
+    bool oversubscribe;
+
+    struct int_list gpus;
+    struct int_list gpu_streams; /* overrides `streams` */
+    struct int_list gpu_blocks, gpu_threads;
+};
+
+static inline bool options_want_precision(const struct sweep_options *options, const char *name)
+{
+    return text_empty(options->precisions) || words_contain(options->precisions, name);
+}
+
+static inline bool options_allow_size(const struct sweep_options *options, double bytes)
+{
+    return bytes >= options->smallest_size_bytes &&
+           (options->largest_size_bytes == 0 || bytes <= options->largest_size_bytes);
+}
+
+#endif
