@@ -1,0 +1,29 @@
+/* Charts for the commands that make a result. */
+#ifndef ERT_CLI_CHARTS_H
+#define ERT_CLI_CHARTS_H
+
+#include "cli/arguments.h"
+#include "record/result.h"
+
+/* Which pictures to draw. Zeroed, it asks for SVG alone. */
+struct chart_choice {
+    unsigned extra_formats; /* of enum image_format */
+    bool none;
+};
+
+/* The row for a command's table of flags, given a pointer to its struct chart_choice. */
+#define CHARTS_FLAG(choice) \
+    { \
+        "--charts", "LIST", "pictures to draw: svg (always), png, pdf; or none", flag_charts, \
+            choice, NULL \
+    }
+
+flag_parser flag_charts; /* struct chart_choice */
+
+/* Writes report.html and every chart of the result, each with its script and data, into a folder
+ * that exists. Call it after the result is saved. Trouble is only a warning, printed here.
+ * Returns the path of the main picture, or NULL if none was drawn. */
+const char *write_charts(const struct result *result, const char *folder,
+                         struct chart_choice choice);
+
+#endif
