@@ -1,0 +1,29 @@
+/* The folder that a command writes into. It is made and tried before any work is done, so that a
+ * long run cannot end in "permission denied". */
+#ifndef ERT_CLI_OUTPUT_FOLDER_H
+#define ERT_CLI_OUTPUT_FOLDER_H
+
+#include "base/error.h"
+
+struct output_folder {
+    const char *path; /* interned */
+    bool is_new;      /* it was made for this command */
+};
+
+struct output_request {
+    const char *path;    /* from -o; NULL for a new folder, results/[LABEL-]HOST-DATE-TIME */
+    const char *label;   /* or NULL */
+    const char *guarded; /* a pattern such as "result.json": files that only --force may replace */
+    bool force;
+};
+
+bool output_folder_open(struct output_folder *folder, const struct output_request *request,
+                        struct error *error);
+
+/* The interned path of a file in the folder. */
+const char *output_folder_file(const struct output_folder *folder, const char *name);
+
+/* Removes a new folder that has stayed empty, after a failure. */
+void output_folder_abandon(const struct output_folder *folder);
+
+#endif

@@ -1,0 +1,35 @@
+/* What ert has read from one or more paths, in whatever formats they were. */
+#ifndef ERT_FORMATS_DOCUMENT_H
+#define ERT_FORMATS_DOCUMENT_H
+
+#include "formats/source.h"
+#include "record/profile.h"
+#include "record/result.h"
+
+struct read_options {
+    const char *metrics;     /* words: further profiler metrics to keep, by name */
+    read_progress *progress; /* or NULL */
+    /* Gets what the user should know about a file that was read all the same. May be NULL. */
+    void (*warn)(const char *path, const char *text);
+};
+
+/* Start from document_blank(). */
+struct document {
+    bool has_result;
+    struct result result;              /* the rows of every result that was read */
+    ARRAY_OF(struct profile) profiles; /* one for each path; a folder's processes are merged */
+};
+
+struct document document_blank(void);
+void document_free(struct document *document);
+
+/* Adds a file, a folder or standard input ("-"), recognised by its content. An error names the
+ * path; the document must still be freed. Read into separate documents to keep results apart. */
+bool document_read(struct document *document, const char *path, const struct read_options *options,
+                   struct error *error);
+
+/* For readers. These take over what they are given, and free it if they fail. */
+bool document_add_result(struct document *document, struct result *result, struct error *error);
+bool document_add_profile(struct document *document, struct profile *profile, struct error *error);
+
+#endif
