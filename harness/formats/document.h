@@ -28,6 +28,12 @@ void document_free(struct document *document);
 bool document_read(struct document *document, const char *path, const struct read_options *options,
                    struct error *error);
 
+/* Makes one profile of those that are of one process each, as is done for a folder. */
+bool document_merge_processes(struct document *document, struct error *error);
+
+/* Moves everything out of `from`, and frees it. */
+bool document_absorb(struct document *into, struct document *from, struct error *error);
+
 /* For readers. These take over what they are given, and free it if they fail. */
 bool document_add_result(struct document *document, struct result *result, struct error *error);
 bool document_add_profile(struct document *document, struct profile *profile, struct error *error);

@@ -24,7 +24,10 @@ struct source {
     size_t head_length;
     FILE *stream; /* from the first byte of the head to the end; cannot seek */
 
-    json_t *json; /* if the file is JSON: all of it, and the stream is used up */
+    json_t *json;           /* if the file is JSON: all of it, and the stream is used up */
+    const char *json_fault; /* if it only starts like JSON: what is wrong, and where */
+
+    char *stream_buffer; /* private */
 };
 
 /* `progress` may be NULL. Errors do not name the path. Close the source only after success. */

@@ -1,0 +1,200 @@
+#include "formats/document.h"
+
+#include <fnmatch.h>
+
+#include "base/text.h"
+#include "formats/folder.h"
+#include "formats/format.h"
+#include "record/profile_json.h"
+#include "record/result_json.h"
+
+struct document document_blank(void)
+{
+    return (struct document){.result = result_blank()};
+}
+
+void document_free(struct document *document)
+{
+    result_free(&document->result);
+    ARRAY_EACH (profile, &document->profiles)
+        profile_free(profile);
+    ARRAY_FREE(&document->profiles);
+    *document = document_blank();
+}
+
+bool document_add_result(struct document *document, struct result *result, struct error *error)
+{
+    if (document->has_result)
+        return result_merge(&document->result, result, error);
+    result_free(&document->result);
+    document->result = *result;
+    document->has_result = true;
+    *result = result_blank();
+    return true;
+}
+
+bool document_add_profile(struct document *document, struct profile *profile, struct error *error)
+{
+    bool added = ARRAY_APPEND(&document->profiles, *profile);
+    if (!added)
+        profile_free(profile);
+    *profile = (struct profile){0};
+    return added || error_out_of_memory(error);
+}
+
+bool document_absorb(struct document *into, struct document *from, struct error *error)
+{
+    bool ok = !from->has_result || document_add_result(into, &from->result, error);
+    ARRAY_EACH (profile, &from->profiles)
+        ok = ok && document_add_profile(into, profile, error);
+    document_free(from);
+    return ok;
+}
+
+static const char *why_unknown(const struct source *source)
+{
+    static const struct {
+        const char *magic, *advice;
+    } PACKED[] = {
+        {"\x1F\x8B", "it is compressed; try: zcat FILE | ert show -"},
+        {"\x28\xB5\x2F\xFD", "it is compressed; try: zstdcat FILE | ert show -"},
+        {"\xFD\x37zXZ", "it is compressed; try: xzcat FILE | ert show -"},
+        {"BZh", "it is compressed; try: bzcat FILE | ert show -"},
+        {"PK\x03\x04", "it is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+    };
+    for (size_t i = 0; i < COUNT_OF(PACKED); i++)
+        if (text_starts_with(source->head, PACKED[i].magic))
+            return PACKED[i].advice;
+    if (strspn(source->head, " \t\r\n") == source->head_length)
+        return "it is empty";
+    if (source->json_fault)
+        return source->json_fault;
+    if (source->json)
+        return "it is JSON, but neither a result nor a profile";
+    return "not a format that ert reads (`ert show --help` lists them)";
+}
+
+static bool read_source(struct source *source, const struct read_options *options,
+                        struct document *document, struct error *error)
+{
+    const struct format *format = format_recognising(source);
+    if (!format)
+        return error_set(error, ERROR_INPUT, "%s", why_unknown(source));
+    return format->read(source, options, document, error);
+}
+
+/* Beside ert's own files lie charts and their data, which are not to be read as well. */
+static bool is_own_file(const struct folder_entry *entry)
+{
+    return !entry->is_folder && (text_equal(entry->name, RESULT_FILE_NAME) ||
+                                 fnmatch(PROFILE_FILE_PREFIX "*.json", entry->name, 0) == 0);
+}
+
+static bool read_entry(const struct folder_entry *entry, const struct read_options *options,
+                       struct document *document, struct error *error)
+{
+    struct source source;
+    if (!source_open(&source, entry->path, options->progress, error))
+        return error_prefix(error, "%s", entry->name);
+    /* A damaged file must not pass for a stranger: its rank would go missing from the sums. */
+    bool damaged = source.json_fault && fnmatch("*.json", entry->name, 0) == 0;
+    bool wanted = is_own_file(entry) || damaged || format_recognising(&source);
+    bool ok = !wanted || read_source(&source, options, document, error);
+    source_close(&source);
+    return ok || error_prefix(error, "%s", entry->name);
+}
+
+static bool is_replayed(const struct profile *profile)
+{
+    return text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY);
+}
+
+/* Moves the processes of one kind of run out of `from`, as one profile. */
+static bool merge_processes(struct document *from, bool replayed, struct document *into,
+                            struct error *error)
+{
+    struct document parts = document_blank();
+    bool ok = true;
+    ARRAY_EACH (profile, &from->profiles)
+        if (ok && profile->processes.count == 1 && is_replayed(profile) == replayed)
+            ok = document_add_profile(&parts, profile, error);
+    if (ok && parts.profiles.count > 1) {
+        struct profile merged;
+        ok = profile_merge(parts.profiles.items, parts.profiles.count, &merged, error);
+        parts.profiles.count = 0;
+        ok = ok && document_add_profile(&parts, &merged, error);
+    }
+    ok = ok && document_absorb(into, &parts, error);
+    document_free(&parts);
+    return ok;
+}
+
+bool document_merge_processes(struct document *document, struct error *error)
+{
+    struct document merged = document_blank();
+    bool ok = merge_processes(document, false, &merged, error) &&
+              merge_processes(document, true, &merged, error);
+    size_t kept = 0;
+    ARRAY_EACH (profile, &document->profiles) {
+        if (profile->processes.count || profile->regions.count)
+            document->profiles.items[kept++] = *profile;
+        else
+            profile_free(profile);
+    }
+    document->profiles.count = kept;
+    ok = ok && document_absorb(document, &merged, error);
+    document_free(&merged);
+    return ok;
+}
+
+static bool refuse_folder(const struct folder_listing *listing, struct error *error)
+{
+    const char *inner = NULL;
+    ARRAY_EACH (entry, listing)
+        inner = entry->is_folder ? entry->path : inner;
+    return error_set(error, ERROR_INPUT, "the folder holds no result or profile%s",
+                     inner ? text_format("; name a folder in it, such as %s", inner) : "");
+}
+
+static bool read_folder(const char *path, const struct read_options *options,
+                        struct document *document, struct error *error)
+{
+    struct folder_listing listing;
+    if (!folder_list(path, &listing, error))
+        return false;
+    bool has_own_files = false;
+    ARRAY_EACH (entry, &listing)
+        has_own_files = has_own_files || is_own_file(entry);
+    struct document found = document_blank();
+    bool ok = true;
+    ARRAY_EACH (entry, &listing)
+        if (ok && (has_own_files ? is_own_file(entry) : !entry->is_folder))
+            ok = read_entry(entry, options, &found, error);
+    if (ok && !found.has_result && !found.profiles.count)
+        ok = refuse_folder(&listing, error);
+    ok = ok && document_merge_processes(&found, error) && document_absorb(document, &found, error);
+    document_free(&found);
+    ARRAY_FREE(&listing);
+    return ok;
+}
+
+static void ignore_warning(const char *path, const char *text)
+{
+    (void)path, (void)text;
+}
+
+bool document_read(struct document *document, const char *path, const struct read_options *options,
+                   struct error *error)
+{
+    struct read_options complete = options ? *options : (struct read_options){0};
+    complete.warn = complete.warn ? complete.warn : ignore_warning;
+    struct source source;
+    bool ok = source_open(&source, path, complete.progress, error);
+    if (ok) {
+        ok = source.is_folder && !format_recognising(&source)
+                 ? read_folder(path, &complete, document, error)
+                 : read_source(&source, &complete, document, error);
+        source_close(&source);
+    }
+    return ok || error_prefix(error, "%s", text_equal(path, "-") ? "standard input" : path);
+}
