@@ -1,0 +1,136 @@
+#include "machine/cpu_model.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+/* Chips that mix kinds of core, or whose models differ in width, are left out: no limit is better
+ * than a wrong one. */
+static const struct core {
+    enum cpu_vendor vendor;
+    int family, first_model, last_model;
+    const char *name;
+    int narrow_fma_pipes; /* for vectors of up to 16 bytes */
+    int fma_bytes;        /* the width of all FMA pipes together */
+    bool separate_adders; /* as many again, which can issue beside the FMAs */
+} CORES[] = {
+    {VENDOR_AMD, 0x17, 0x30, 0xAF, "Zen 2", 2, 64, true},
+    {VENDOR_AMD, 0x19, 0x00, 0x0F, "Zen 3", 2, 64, true},
+    {VENDOR_AMD, 0x19, 0x20, 0x5F, "Zen 3", 2, 64, true},
+    {VENDOR_AMD, 0x19, 0x10, 0x1F, "Zen 4", 2, 64, true},
+    {VENDOR_AMD, 0x19, 0x60, 0xAF, "Zen 4", 2, 64, true},
+    {VENDOR_AMD, 0x1A, 0x00, 0x1F, "Zen 5", 2, 128, true},
+    {VENDOR_AMD, 0x1A, 0x40, 0x4F, "Zen 5", 2, 128, true},
+    {VENDOR_INTEL, 6, 0x3F, 0x3F, "Haswell", 2, 64, false},
+    {VENDOR_INTEL, 6, 0x4F, 0x4F, "Broadwell", 2, 64, false},
+    {VENDOR_INTEL, 6, 0x6A, 0x6A, "Ice Lake", 2, 128, false},
+    {VENDOR_INTEL, 6, 0x8F, 0x8F, "Sapphire Rapids", 2, 128, false},
+    {VENDOR_INTEL, 6, 0xCF, 0xCF, "Emerald Rapids", 2, 128, false},
+    {VENDOR_INTEL, 6, 0xAD, 0xAD, "Granite Rapids", 2, 128, false},
+    {VENDOR_ARM, 0x41, 0xD0C, 0xD0C, "Neoverse N1", 2, 32, false},
+    {VENDOR_ARM, 0x41, 0xD49, 0xD49, "Neoverse N2", 2, 32, false},
+    {VENDOR_ARM, 0x41, 0xD40, 0xD40, "Neoverse V1", 4, 64, false},
+    {VENDOR_ARM, 0x41, 0xD4F, 0xD4F, "Neoverse V2", 4, 64, false},
+    {VENDOR_ARM, 0x46, 0x001, 0x001, "A64FX", 2, 128, false},
+};
+
+static const struct core *find_core(const struct cpu_model *model)
+{
+    for (const struct core *core = CORES; core < CORES + COUNT_OF(CORES); core++)
+        if (core->vendor == model->vendor && core->family == model->family &&
+            model->model >= core->first_model && model->model <= core->last_model)
+            return core;
+    return NULL;
+}
+
+const char *cpu_core_name(const struct cpu_model *model)
+{
+    const struct core *core = find_core(model);
+    return core ? core->name : "";
+}
+
+double cpu_flops_limit(const struct cpu_model *model, const char *op, int vector_bytes,
+                       int element_bytes)
+{
+    const struct core *core = find_core(model);
+    if (!core)
+        return NAN;
+    double lanes = fmin(core->narrow_fma_pipes * vector_bytes, core->fma_bytes) / element_bytes;
+    if (text_equal(op, "fma"))
+        return 2 * lanes;
+    return text_equal(op, "fma+add") && core->separate_adders ? 3 * lanes : NAN;
+}
+
+#if defined(__x86_64__)
+
+static const char *brand_name(void)
+{
+    unsigned words[13] = {0};
+    for (unsigned i = 0; i < 3; i++)
+        __get_cpuid(0x80000002 + i, &words[4 * i], &words[4 * i + 1], &words[4 * i + 2],
+                    &words[4 * i + 3]);
+    const char *name = (const char *)words;
+    name += strspn(name, " ");
+    size_t length = strlen(name);
+    while (length && name[length - 1] == ' ')
+        length--;
+    return text_intern_span(name, length);
+}
+
+static void identify(struct cpu_model *model)
+{
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    __get_cpuid(0, &eax, &ebx, &ecx, &edx);
+    model->vendor = ebx == signature_INTEL_ebx ? VENDOR_INTEL
+                    : ebx == signature_AMD_ebx ? VENDOR_AMD
+                                               : VENDOR_OTHER;
+    __get_cpuid(1, &eax, &ebx, &ecx, &edx);
+    model->family = (int)(((eax >> 8U) & 0xFU) + ((eax >> 20U) & 0xFFU));
+    model->model = (int)(((eax >> 4U) & 0xFU) | ((eax >> 12U) & 0xF0U));
+    model->name = brand_name();
+}
+
+#elif defined(__aarch64__)
+
+static void identify(struct cpu_model *model)
+{
+    char text[32];
+    const char *path =
+        text_format("/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1", sched_getcpu());
+    unsigned long midr = read_small_file(path, text, sizeof text) ? strtoul(text, NULL, 16) : 0;
+    model->vendor = VENDOR_ARM;
+    model->family = (int)((midr >> 24U) & 0xFFU);
+    model->model = (int)((midr >> 4U) & 0xFFFU);
+    model->name = cpu_core_name(model);
+}
+
+#else
+
+static void identify(struct cpu_model *model)
+{
+    (void)model;
+}
+
+#endif
+
+struct cpu_model cpu_model_read(void)
+{
+    struct cpu_model model = {.vendor = VENDOR_OTHER, .name = ""};
+    identify(&model);
+    struct utsname system;
+    if (text_empty(model.name) && uname(&system) == 0)
+        model.name = text_format("%s CPU", system.machine);
+    return model;
+}

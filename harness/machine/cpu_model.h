@@ -1,0 +1,24 @@
+/* Which CPU this is, and what its maker says that one core can issue. */
+#ifndef ERT_MACHINE_CPU_MODEL_H
+#define ERT_MACHINE_CPU_MODEL_H
+
+enum cpu_vendor { VENDOR_OTHER, VENDOR_INTEL, VENDOR_AMD, VENDOR_ARM /* any AArch64 */ };
+
+struct cpu_model {
+    enum cpu_vendor vendor;
+    int family; /* on AArch64, the implementer */
+    int model;  /* on AArch64, the part number */
+    const char *name;
+};
+
+/* Of the core that runs the caller. */
+struct cpu_model cpu_model_read(void);
+
+/* Such as "Zen 3", or "" for a core that is not in the table. */
+const char *cpu_core_name(const struct cpu_model *model);
+
+/* FLOPs per cycle and core for an op ("fma" or "fma+add") on vectors of that size; else NaN. */
+double cpu_flops_limit(const struct cpu_model *model, const char *op, int vector_bytes,
+                       int element_bytes);
+
+#endif
