@@ -1,0 +1,13 @@
+/* A profile on the terminal. */
+#ifndef ERT_CLI_REGION_TREE_H
+#define ERT_CLI_REGION_TREE_H
+
+#include <stdio.h>
+
+#include "record/profile.h"
+
+/* Prints what was run, the call tree and the notes. Of a large tree it prints the regions that
+ * took longest, and says how many it left out. */
+void print_region_tree(const struct profile *profile, FILE *stream);
+
+#endif
