@@ -1,0 +1,23 @@
+#include "formats/join.h"
+
+#include "base/text.h"
+#include "record/profile_join.h"
+
+bool document_join(struct document *document, struct error *error)
+{
+    struct profile *plain = NULL, *counted = NULL;
+    ARRAY_EACH (profile, &document->profiles) {
+        bool replayed = text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY);
+        *(replayed ? &counted : &plain) = profile;
+    }
+    if (!plain || !counted || document->profiles.count != 2)
+        return error_set(error, ERROR_INPUT,
+                         "--join needs two profiles: one from `ert profile`, and one from "
+                         "`ert profile --gpu-counters`, ncu or rocprof");
+    if (!profile_join(plain, counted, error))
+        return false;
+    profile_free(counted);
+    document->profiles.items[0] = *plain;
+    document->profiles.count = 1;
+    return true;
+}
