@@ -15,6 +15,23 @@ bool words_contain(const char *words, const char *word)
     return false;
 }
 
+const char *words_next(const char **rest)
+{
+    const char *word = text_or(*rest, "");
+    word += strspn(word, " ");
+    size_t length = strcspn(word, " ");
+    *rest = word + length;
+    return length ? text_intern_span(word, length) : NULL;
+}
+
+bool words_contain_all(const char *words, const char *wanted)
+{
+    for (const char *word = words_next(&wanted); word; word = words_next(&wanted))
+        if (!words_contain(words, word))
+            return false;
+    return true;
+}
+
 const char *words_add(const char *words, const char *word)
 {
     if (text_empty(word) || words_contain(words, word))

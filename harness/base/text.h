@@ -36,7 +36,11 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 
 /* Sets of words with a space between them, as in a `flags` cell. */
 bool words_contain(const char *words, const char *word);
+bool words_contain_all(const char *words, const char *wanted);
 const char *words_add(const char *words, const char *word);
+
+/* Returns the next word of `*rest`, interned, and moves past it; NULL at the end. */
+const char *words_next(const char **rest);
 
 /* The candidate that `typed` is most likely a misspelling of, or NULL. */
 const char *text_closest(const char *typed, const char *const *candidates, size_t count);

@@ -1,0 +1,99 @@
+"""The CPU kernels, less those that the assembler is too old for, and their emulated tests."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+
+from buildsys.packages import Package
+from buildsys.project import Project, files
+from kernels.cpu import generate
+
+CROSS_COMPILER = "aarch64-linux-gnu-gcc"
+PACKAGES = [
+    Package("qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"),
+    Package("likwid libopenblas-dev", "openblas", "likwid openblas-devel", "likwid openblas"),
+]
+
+FAST_FMA_PROBE = "#ifndef __FP_FAST_FMA\n#error\n#endif\nint main(void) { return 0; }"
+DGEMM_PROBE = "#include <cblas.h>\nint main(void) { return !openblas_get_corename(); }"
+CHECKER_SOURCES = [
+    "tests/kernels/check_cpu_kernels.c",
+    "harness/machine/isa.c",
+    "harness/base/text.c",
+    "harness/base/intern.c",
+]
+
+
+def unassembled_features(project: Project) -> list[str]:
+    machine = project.toolchain.machine
+    kernels = generate.native_kernels(machine)
+
+    def assembles(wanted: list[generate.Builder]) -> bool:
+        source = "\n".join(generate.assembly(machine, wanted))
+        return project.toolchain.accepts(source, ["-c"], suffix=".s")
+
+    if assembles(kernels):
+        return []
+    newest = {kernel.needs.split()[-1]: kernel for kernel in kernels}
+    return [feature for feature, kernel in newest.items() if not assembles([kernel])]
+
+
+def generated(project: Project, folder: str, machine: str, options: list[str]) -> list[str]:
+    outputs = [f"{folder}/{name}" for name in generate.OUTPUTS]
+    command = [sys.executable, "-B", "-m", "kernels.cpu.generate", machine, folder, *options]
+    project.run(outputs, files("kernels/cpu/*.py"), command)
+    return outputs
+
+
+def add_arm_checker(project: Project) -> None:
+    """The kernels need no library, so a cross compiler and qemu are enough to test Arm's."""
+    if project.toolchain.machine == "aarch64" or not shutil.which(CROSS_COMPILER):
+        return
+    sources = generated(project, f"{project.generated_dir}/aarch64", "aarch64", ["--portable-fma"])
+    sources += [*files("kernels/cpu/*.c"), *CHECKER_SOURCES]
+    checker = f"{project.build_dir}/tests/kernels/check_cpu_kernels_aarch64"
+    flags = ["-O1", "-static", "-ffp-contract=off", "-D_GNU_SOURCE", "-I.", "-Iharness"]
+    command = [CROSS_COMPILER, *flags, *sources, "-lm", "-o", checker]
+    project.run([checker], [*sources, *files("kernels/cpu/*.h")], command)
+    project.test_needs.append(checker)
+
+
+def add_peers(project: Project) -> None:
+    openblas = project.toolchain.find_library("openblas", DGEMM_PROBE, ["-lopenblas"])
+    if not openblas:
+        project.lacks("openblas", "not found", "DGEMM and memcpy as peers in `ninja bench`")
+        return
+    project.report("openblas", openblas.version or "yes")
+    peer = project.compile("tests/bench/cpu_peers.c", [*openblas.cflags, "-fopenmp"])
+    libs = [*openblas.libs, *project.libs("openmp")]
+    project.bench_needs.append(project.link("tests/bench/cpu_peers", [peer], libs))
+
+
+def configure(project: Project) -> None:
+    toolchain = project.toolchain
+    omitted = unassembled_features(project)
+    isas = dict.fromkeys(kernel.isa.name for kernel in generate.native_kernels(toolchain.machine))
+    project.report("cpu kernels", " ".join([*isas, "portable"]))
+    if omitted:
+        project.lacks("assembler", "too old", f"the kernels for {', '.join(omitted)}")
+    options = ["--portable-fma"] * toolchain.accepts(FAST_FMA_PROBE, []) + ["--omit", *omitted]
+    assembly, portable, table = generated(
+        project, project.generated_dir, toolchain.machine, options
+    )
+    assembled = f"{project.build_dir}/objects/cpu_kernels.o"
+    project.run(
+        [assembled],
+        [assembly],
+        [*toolchain.cc, *toolchain.cflags, "-w", "-c", assembly, "-o", assembled],
+    )
+    objects = [assembled, project.compile(portable, ["-O3", "-g0", "-w", "-fno-sanitize=all"])]
+    objects += [project.compile(source) for source in [table, *files("kernels/cpu/*.c")]]
+    project.kernel_objects += objects
+    checker = [project.compile(CHECKER_SOURCES[0]), *objects]
+    checker += project.layer("harness/machine") + project.layer("harness/base")
+    project.test_needs.append(
+        project.link("tests/kernels/check_cpu_kernels", checker, project.libs())
+    )
+    add_arm_checker(project)
+    add_peers(project)

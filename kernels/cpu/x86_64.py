@@ -1,0 +1,223 @@
+"""x86-64 in AT&T syntax. %rdi points to the arguments; only scratch registers are used."""
+
+from __future__ import annotations
+
+from kernels.cpu.isa import CLOCK_CHAIN_CYCLES, OFFSETS, Assembly, Isa, Memory, Operand, Product
+
+ARRAYS = ["%rsi", "%rdx", "%r11"]
+COUNTERS = {"repeats": "%rcx", "rounds": "%r8", "blocks": "%r10", "loops": "%r11"}
+ROUND_OFFSET = "%r9"
+STATE_OR_STEP = "%rax"  # the state outside the loops, block_step inside them
+
+
+class X86(Assembly):
+    register_prefix = "xmm"
+    packed = True
+    registers = 16
+
+    def __init__(self, precision: str) -> None:
+        super().__init__(precision)
+        self.suffix = ("p" if self.packed else "s") + ("d" if precision == "fp64" else "s")
+        self.size = self.vector_bytes if self.packed else 8 if precision == "fp64" else 4
+        self.vector_bytes = self.size
+        self.streamed = False
+
+    @classmethod
+    def helpers(cls) -> dict[str, list[str]]:
+        # The addend is a register: recent Intel cores fold chains of small constants away.
+        adds = ["add %rdi, %rax"] * CLOCK_CHAIN_CYCLES
+        return {"cpu_clock_chain": ["mov %rdi, %rcx", "1:", *adds, "dec %rcx", "jnz 1b"]}
+
+    def text(self, operand: Operand) -> str:
+        if isinstance(operand, int):
+            return f"%{self.register_prefix}{operand}"
+        base = STATE_OR_STEP if operand.array is None else ARRAYS[operand.array]
+        return f"{operand.vector * self.size}({base})"
+
+    def instruction(self, mnemonic: str, *operands: Operand) -> None:
+        """Takes the destination first."""
+        self.emit(f"{mnemonic} {', '.join(map(self.text, reversed(operands)))}")
+
+    def fetch(self, field: str, register: str) -> None:
+        self.emit(f"mov {OFFSETS[field]}(%rdi), {register}")
+
+    def enter(self, symbol: str) -> None:
+        super().enter(symbol)
+        self.fetch("state", STATE_OR_STEP)
+
+    def leave(self, symbol: str) -> None:
+        self.emit(*["sfence"] * self.streamed)
+        super().leave(symbol)
+
+    def begin_loop(self, counter: str, arrays: int) -> None:
+        self.fetch(counter, COUNTERS[counter])
+        if counter == "repeats" and arrays:
+            self.fetch("block_step", STATE_OR_STEP)
+        if counter == "rounds":
+            self.emit(f"xor {ROUND_OFFSET}, {ROUND_OFFSET}")
+        if counter == "blocks":
+            for index, array in enumerate(ARRAYS[:arrays]):
+                self.emit(f"mov {OFFSETS['arrays'] + 8 * index}(%rdi), {array}")
+                self.emit(f"add {ROUND_OFFSET}, {array}")
+        # Padding inside a loop would be executed, so only the outermost is aligned.
+        self.emit(*[".p2align 6"] * (counter == "repeats"), f"{self.label(counter)}:")
+
+    def end_loop(self, counter: str, arrays: int, block_vectors: int) -> None:
+        if counter == "blocks":
+            self.emit(*(f"add {STATE_OR_STEP}, {array}" for array in ARRAYS[:arrays]))
+        if counter == "rounds":
+            self.emit(f"add ${block_vectors * self.size}, {ROUND_OFFSET}")
+        self.emit(f"dec {COUNTERS[counter]}", f"jnz {self.label(counter)}b")
+        if counter == "repeats" and arrays:
+            self.fetch("state", STATE_OR_STEP)
+
+
+class Sse2(X86):
+    name, needs, vector_bytes = "sse2", "sse2", 16
+    fused = False
+
+    def move(self) -> str:
+        return "movaps" if self.packed else f"mov{self.suffix}"
+
+    def load(self, target: int, source: Memory) -> None:
+        self.instruction(self.move(), target, source)
+
+    def store(self, target: Memory, source: int, streaming: bool = False) -> None:
+        self.streamed |= streaming
+        self.instruction("movntps" if streaming else self.move(), target, source)
+
+    def xor(self, target: int, source: Operand, scratch: int) -> None:
+        if isinstance(source, Memory) and not self.packed:
+            self.load(scratch, source)
+            source = scratch
+        self.instruction("xorps", target, source)
+
+    def add(self, target: int, source: int, subtract: bool) -> None:
+        self.instruction(("sub" if subtract else "add") + self.suffix, target, source)
+
+    def mirror(self, target: int, around: int, source: Memory) -> None:
+        self.instruction("movaps", target, around)
+        self.instruction(f"sub{self.suffix}", target, source)
+
+    def add_product(self, target: int, left: int, right: Operand, scratch: int) -> None:
+        self.instruction(self.move(), scratch, right)
+        self.instruction(f"mul{self.suffix}", scratch, left)
+        self.add(target, scratch, subtract=False)
+
+    def square(self, target: int, addend: int) -> None:
+        self.instruction(f"mul{self.suffix}", target, target)
+        self.add(target, addend, subtract=False)
+
+
+class Scalar(Sse2):
+    name, packed, streaming_stores = "scalar", False, False
+
+
+class Avx(X86):
+    name, needs, vector_bytes, register_prefix = "avx", "avx", 32, "ymm"
+    fused = False
+    xor_mnemonic = "vxorps"
+
+    def leave(self, symbol: str) -> None:
+        self.emit("vzeroupper")
+        super().leave(symbol)
+
+    def move(self) -> str:
+        return "vmovaps" if self.packed else f"vmov{self.suffix}"
+
+    def load(self, target: int, source: Memory) -> None:
+        self.instruction(self.move(), target, source)
+
+    def store(self, target: Memory, source: int, streaming: bool = False) -> None:
+        self.streamed |= streaming
+        self.instruction("vmovntps" if streaming else self.move(), target, source)
+
+    def xor(self, target: int, source: Operand, scratch: int) -> None:
+        if isinstance(source, Memory) and not self.packed:
+            self.load(scratch, source)
+            source = scratch
+        self.instruction(self.xor_mnemonic, target, target, source)
+
+    def add(self, target: int, source: int, subtract: bool) -> None:
+        self.instruction(("vsub" if subtract else "vadd") + self.suffix, target, target, source)
+
+    def mirror(self, target: int, around: int, source: Memory) -> None:
+        self.instruction(f"vsub{self.suffix}", target, around, source)
+
+    def add_product(self, target: int, left: int, right: Operand, scratch: int) -> None:
+        if self.fused:
+            self.instruction(f"vfmadd231{self.suffix}", target, left, right)
+        else:
+            self.instruction(f"vmul{self.suffix}", scratch, left, right)
+            self.add(target, scratch, subtract=False)
+
+    def square(self, target: int, addend: int) -> None:
+        if self.fused:
+            self.instruction(f"vfmadd213{self.suffix}", target, target, addend)
+        else:
+            self.instruction(f"vmul{self.suffix}", target, target, target)
+            self.add(target, addend, subtract=False)
+
+    def narrow_product(self, product: Product, target: int, left: int, right: int) -> None:
+        self.instruction(product.mnemonic, target, left, right)
+
+
+class ScalarFma(Avx):
+    name, needs, register_prefix = "scalar", "avx fma", "xmm"
+    fused, packed, streaming_stores = True, False, False
+
+
+class Avx2(Avx):
+    name, needs, fused = "avx2", "avx2 fma", True
+    products = (Product("int8", "int32", "{vex} vpdpbusd", "avx-vnni", depth=4),)
+
+
+class Avx512(Avx):
+    name, needs, vector_bytes, register_prefix = "avx512", "avx512", 64, "zmm"
+    registers, fused = 32, True
+    xor_mnemonic = "vpxorq"
+    products = (
+        Product("fp16", "fp16", "vfmadd231ph", "avx512-fp16", op="fma"),
+        Product("bf16", "fp32", "vdpbf16ps", "avx512-bf16", depth=2),
+        Product("int8", "int32", "vpdpbusd", "avx512-vnni", depth=4),
+    )
+
+    def xor_pair(self, target: int, first: Memory, second: Memory, scratch: int) -> None:
+        """Intel has two 512-bit ALUs for two loads a cycle; one XOR of three leaves slack."""
+        self.load(scratch, first)
+        self.instruction("vpternlogq $0x96,", target, scratch, second)
+
+
+class Amx(Avx):
+    """A "vector" is a tile: 16 rows of 64 bytes."""
+
+    name, needs, vector_bytes, register_prefix = "amx", "", 1024, "tmm"
+    registers, fused, general = 8, True, False
+    products = (
+        Product("fp16", "fp32", "tdpfp16ps", "amx-fp16", op="matmul", depth=32),
+        Product("bf16", "fp32", "tdpbf16ps", "amx-bf16", op="matmul", depth=32),
+        Product("int8", "int32", "tdpbusd", "amx-int8", op="matmul", depth=64),
+    )
+
+    def enter(self, symbol: str) -> None:
+        shape = [".byte 1", ".zero 15", ".fill 8, 2, 64", ".zero 16", ".fill 8, 1, 16", ".zero 8"]
+        self.emit(".pushsection .rodata", f".L{symbol}_shape:", *shape, ".popsection")
+        super().enter(symbol)
+        self.emit(f"ldtilecfg .L{symbol}_shape(%rip)", "mov $64, %rdx")
+
+    def leave(self, symbol: str) -> None:
+        self.emit("tilerelease")
+        super().leave(symbol)
+
+    def rows(self, tile: Memory) -> str:
+        return f"{tile.vector * self.size}({STATE_OR_STEP},%rdx,1)"
+
+    def load(self, target: int, source: Memory) -> None:
+        self.emit(f"tileloadd {self.rows(source)}, {self.text(target)}")
+
+    def store(self, target: Memory, source: int, streaming: bool = False) -> None:
+        self.emit(f"tilestored {self.text(source)}, {self.rows(target)}")
+
+
+PREAMBLE: list[str] = []
+ISAS: list[type[Isa]] = [Scalar, ScalarFma, Sse2, Avx, Avx2, Avx512, Amx]
