@@ -18,7 +18,7 @@ bool channels_overlap(const struct channel *a, const struct channel *b)
         return same_gpu(a, b);
     if (a->meter == b->meter && a->scope == b->scope)
         return a->socket == b->socket && a->index == b->index;
-    if ((a->scope == CHANNEL_GPU || b->scope == CHANNEL_GPU))
+    if (a->scope == CHANNEL_GPU || b->scope == CHANNEL_GPU)
         return true; /* a GPU's socket is too often unknown to rule it out */
     return a->socket < 0 || b->socket < 0 || a->socket == b->socket;
 }
@@ -41,6 +41,7 @@ static bool suits(const struct channel *channel, enum channel_scope scope, const
 struct choice {
     const struct meters *meters;
     const char *pci_address; /* NULL for any */
+    unsigned sees;           /* what a channel must see at least */
     struct channel_list *chosen;
     const struct channel *frozen; /* the first that was passed over for that */
     bool out_of_memory;
@@ -50,7 +51,7 @@ static void take_scope(struct choice *choice, enum channel_scope scope)
 {
     ARRAY_EACH (meter, choice->meters) {
         ARRAY_EACH (channel, &meter->channels) {
-            if (!suits(channel, scope, choice->pci_address))
+            if (!suits(channel, scope, choice->pci_address) || (choice->sees & ~channel->sees))
                 continue;
             if (channel->health == CHANNEL_FROZEN)
                 choice->frozen = choice->frozen ? choice->frozen : channel;
@@ -69,9 +70,21 @@ static void take_cpu(struct choice *choice)
     take_scope(choice, CHANNEL_MODULE);
     take_scope(choice, CHANNEL_NODE);
     take_scope(choice, CHANNEL_PLATFORM);
+    if (choice->chosen->count)
+        return;
+    choice->sees = SEES_CPU; /* the GPU sensor of an APU */
+    take_scope(choice, CHANNEL_GPU);
 }
 
-static const char *with_remedy(const struct meter *meter)
+/* The widest sensors come first, and then shut out what lies within them. */
+static void take_node(struct choice *choice, bool with_wide_sensors)
+{
+    for (enum channel_scope scope = CHANNEL_NODE; scope < CHANNEL_DETAIL; scope++)
+        if (with_wide_sensors || (scope >= CHANNEL_GPU && scope <= CHANNEL_MEMORY))
+            take_scope(choice, scope);
+}
+
+const char *meter_complaint(const struct meter *meter)
 {
     return text_format("%s%s%s", meter->reason, *meter->remedy ? "; " : "", meter->remedy);
 }
@@ -81,7 +94,7 @@ static const char *explain(const struct choice *choice, unsigned sees)
 {
     ARRAY_EACH (meter, choice->meters) {
         if ((meter->functions->sees & sees) && meter->present && *meter->reason)
-            return with_remedy(meter);
+            return meter_complaint(meter);
     }
     if (choice->frozen)
         return text_format("the counter %s never moves, as is common in a virtual machine; "
@@ -104,10 +117,9 @@ bool meters_choose(const struct meters *meters, const char *target, struct chann
     if (text_equal(target, "cpu")) {
         sees = SEES_CPU;
         take_cpu(&choice);
-    } else if (text_equal(target, "node")) {
+    } else if (text_equal(target, "node") || text_equal(target, "parts")) {
         sees = SEES_ALL;
-        for (enum channel_scope scope = CHANNEL_NODE; scope < CHANNEL_DETAIL; scope++)
-            take_scope(&choice, scope);
+        take_node(&choice, text_equal(target, "node"));
     } else {
         choice.pci_address = pci_address_normal(target);
         take_scope(&choice, CHANNEL_GPU);

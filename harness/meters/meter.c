@@ -7,18 +7,21 @@
 #include "base/text.h"
 
 /* The most preferred first. Cray's counters come after the chips' own, which are finer. */
-#define EACH_METER(X) X(nvml)
+#define EACH_METER(X) \
+    X(powercap) X(perf) X(hwmon) X(nvml) X(amd_smi) X(rocm_smi) X(cray) X(variorum)
 
 #define DECLARE(name) extern const struct meter_functions name##_meter;
 #define ADDRESS(name) &name##_meter,
 EACH_METER(DECLARE)
 static const struct meter_functions *const METERS[] = {EACH_METER(ADDRESS)};
 
-static bool any_sees_cpu(const struct meters *meters)
+static bool is_needless(const struct meter_functions *next, const struct meters *meters,
+                        bool exhaustive)
 {
     ARRAY_EACH (meter, meters) {
         ARRAY_EACH (channel, &meter->channels) {
-            if (channel->scope == CHANNEL_SOCKET)
+            if (text_equal(meter->functions->name, next->successor) ||
+                (next->last_resort && !exhaustive && channel->scope == CHANNEL_SOCKET))
                 return true;
         }
     }
@@ -32,8 +35,7 @@ bool meters_open(struct meters *meters, const struct meter_request *request, str
         return error_out_of_memory(error);
     unsigned wanted = (request->cpu ? SEES_CPU : 0U) | (request->gpus ? SEES_GPU : 0U);
     for (size_t i = 0; i < COUNT_OF(METERS); i++) {
-        if (!(METERS[i]->sees & wanted) ||
-            (METERS[i]->last_resort && !request->exhaustive && any_sees_cpu(meters)))
+        if (!(METERS[i]->sees & wanted) || is_needless(METERS[i], meters, request->exhaustive))
             continue;
         struct meter *meter = &meters->items[meters->count++];
         *meter =

@@ -66,8 +66,9 @@ struct meter_request {
 
 struct meter_functions {
     const char *name;
-    unsigned sees;    /* what it is worth opening for */
-    bool last_resort; /* slow, and skipped where another meter sees the CPU */
+    unsigned sees;         /* what it is worth opening for */
+    bool last_resort;      /* slow, and skipped where another meter sees the CPU */
+    const char *successor; /* a meter that replaces this one wherever it works, or NULL */
     /* Adds channels with meter_add(), and tells of trouble with meter_fail(). */
     void (*open)(struct meter *meter, const struct meter_request *request);
     /* In the channel's unit, not unwrapped. NaN if this reading failed. One thread at a time. */
@@ -104,10 +105,14 @@ void meters_close(struct meters *meters);
 
 /* Replaces `chosen` with channels that do not overlap and are not known to be frozen, taking the
  * preferred meter's where several see the same thing. The target is "cpu" (packages and DRAM),
- * "node", or a GPU's PCI address in any usual spelling. Fails, with reason and remedy, if there
- * are none. See also meters_choose_moving() in sampler.h. */
+ * "node", "parts" (the node by socket, memory and GPU alone), or a GPU's PCI address in any usual
+ * spelling. Fails, with reason and remedy, if there are none. See also meters_choose_moving() in
+ * sampler.h. */
 bool meters_choose(const struct meters *meters, const char *target, struct channel_list *chosen,
                    struct error *error);
+
+/* Its reason and remedy in one line. */
+const char *meter_complaint(const struct meter *meter);
 
 bool channels_overlap(const struct channel *a, const struct channel *b);
 

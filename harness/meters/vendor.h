@@ -1,5 +1,5 @@
-/* What the meters of GPU vendors share: libraries that are opened at run time, and two channels
- * for each GPU. */
+/* What the meters with a vendor's library share: opening it at run time, and two channels for
+ * each GPU. */
 #ifndef ERT_METERS_VENDOR_H
 #define ERT_METERS_VENDOR_H
 
@@ -9,7 +9,7 @@
  * loaded, because drivers keep threads of their own. */
 void *vendor_library(struct meter *meter, const char *const *names, const char *remedy);
 
-/* Sets the function pointer `api->member` from the symbol, and yields whether there is one. */
+/* Sets the function pointer from the symbol, and yields whether there is one. */
 #define VENDOR_BIND(library, pointer, symbol) \
     (((pointer) = (__typeof__(pointer))vendor_symbol(library, symbol)) != NULL)
 void *vendor_symbol(void *library, const char *symbol);

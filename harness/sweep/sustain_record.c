@@ -80,12 +80,13 @@ static void add_energy(struct sustain_record *record, struct point *point)
     const struct channel_list *channels = record->log.channels;
     double total_watts = channels->count && !record->sensors_stalled ? 0 : NAN;
     bool had_gap = false;
+    bool state_known = record->states.count && record->states.items[0].state.throttle_reason;
     for (size_t i = 0; i < channels->count && !record->sensors_stalled; i++) {
         const struct channel *channel = channels->items[i];
         double watts = energy_log_watts(&record->log, i, record->window, &had_gap);
         total_watts += watts;
-        /* A GPU tells its own state; of a CPU only the power can be seen. */
-        if (channel->scope != CHANNEL_GPU && channel->limit_watts > 0 && watts > 0)
+        /* Where the device does not tell its state, power at the limit gives it away. */
+        if (!state_known && channel->limit_watts > 0 && watts > 0)
             point_note_throttling(
                 point, watts >= AT_LIMIT_SHARE * channel->limit_watts ? "power_cap" : "");
     }

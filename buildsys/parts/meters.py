@@ -1,0 +1,25 @@
+"""The process in which Variorum runs, and test doubles of the sensors' libraries."""
+
+from __future__ import annotations
+
+from buildsys.project import Project
+
+# Each double's folder under tests/doubles, its library, its source, and what selects its version.
+DOUBLES = [
+    ("nvml", "libnvidia-ml.so.1", "nvml", []),
+    ("amd_smi", "libamd_smi.so", "amd_smi", []),
+    ("rocm_smi", "librocm_smi64.so", "rocm_smi", []),
+    *[(f"variorum-0.{n}", "libvariorum.so", "variorum", [f"-DMINOR={n}"]) for n in (5, 7, 8)],
+]
+
+
+def configure(project: Project) -> None:
+    reader = project.compile("harness/meters/variorum_reader_module.c")
+    project.ship(project.link("lib/ert/variorum-reader", [reader], project.libs()), "lib/ert")
+    for folder, library, source, version in DOUBLES:
+        flags = ["-fvisibility=default", "-Wno-missing-prototypes", *version]
+        code = project.compile(f"tests/meters/doubles/{source}.c", flags, f"-{folder}")
+        link_flags = ["-shared", f"-Wl,-soname,{library}"]
+        path = project.link(f"tests/doubles/{folder}/{library}", [code], project.libs(), link_flags)
+        project.test_needs.append(path)
+        project.bench_needs.append(path)

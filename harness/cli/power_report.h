@@ -1,0 +1,28 @@
+/* The node's power at one moment, by socket, memory and GPU, and the ways to print it. */
+#ifndef ERT_CLI_POWER_REPORT_H
+#define ERT_CLI_POWER_REPORT_H
+
+#include "meters/meter.h"
+
+struct power_row {
+    const struct channel *channel;
+    double watts;  /* NaN if the sensor gave nothing this time */
+    bool in_total; /* the others lie within a row that is */
+};
+
+struct power_report {
+    const char *host;
+    ARRAY_OF(struct power_row) rows;
+    const char *total_covers;
+};
+
+void print_power_table(const struct power_report *report);
+
+/* A line for each report, under one heading. */
+void print_power_heading(const struct power_report *report);
+void print_power_line(const struct power_report *report, double elapsed_seconds);
+
+/* In the shape of Variorum 0.8's variorum_get_power_json. False when memory runs out. */
+bool print_power_json(const struct power_report *report, bool one_line);
+
+#endif

@@ -1,0 +1,95 @@
+/* RAPL on Intel and AMD processors, through Linux's powercap files. A zone is known by its name
+ * alone: the number in its folder's name is not the socket's. */
+#include <math.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "meters/sysfs.h"
+
+static const char *const ZONES = "class/powercap";
+
+/* The long-term limit, which is the one that holds over seconds. */
+static double zone_limit_watts(const char *zone)
+{
+    double watts = sysfs_number(zone, "constraint_0_power_limit_uw") * 1e-6;
+    return watts > 0 && sysfs_number(zone, "enabled") != 0 ? watts : NAN;
+}
+
+static void add_zone(struct meter *meter, const char *zone, const char *name,
+                     struct channel channel)
+{
+    double range_joules = sysfs_number(zone, "max_energy_range_uj") * 1e-6;
+    channel.path = text_format("%s/energy_uj", zone);
+    channel.scale = 1e-6;
+    channel.wrap_joules = range_joules > 0 ? range_joules : 0;
+    channel.period_seconds = 0.001;
+    channel.limit_watts = zone_limit_watts(zone);
+    sysfs_add_channel(meter, name, channel);
+}
+
+struct package {
+    struct meter *meter;
+    const char *name;
+    int socket, die; /* die is -1 where packages are not split */
+};
+
+static struct channel channel_in(const struct package *package, enum channel_scope scope)
+{
+    struct channel channel = channel_blank(scope, package->socket);
+    if (package->die >= 0 && scope != CHANNEL_DETAIL) {
+        channel.index = package->die;
+        channel.covers = text_format("%s %d die %d", scope == CHANNEL_MEMORY ? "DRAM" : "package",
+                                     package->socket, package->die);
+    }
+    return channel;
+}
+
+/* DRAM is listed under its package but is not counted in it; the others are. */
+static void visit_subzone(const char *zone, void *context)
+{
+    const struct package *package = context;
+    const char *name = sysfs_text(zone, "name");
+    bool is_dram = text_equal(name, "dram");
+    struct channel channel = channel_in(package, is_dram ? CHANNEL_MEMORY : CHANNEL_DETAIL);
+    if (!is_dram)
+        channel.covers = text_format("%s of package %d", name, package->socket);
+    if (*name)
+        add_zone(package->meter, zone, text_format("%s/%s", package->name, name), channel);
+}
+
+static void visit_zone(const char *zone, void *context)
+{
+    struct meter *meter = context;
+    const char *folder_name = strrchr(zone, '/') + 1;
+    if (strchr(folder_name, ':') != strrchr(folder_name, ':'))
+        return;
+    const char *name = sysfs_text(zone, "name");
+    struct package package = {meter, name, number_after(name, "package-"),
+                              number_after(strstr(name, "-die-"), "-die-")};
+    if (text_equal(name, "psys"))
+        add_zone(meter, zone, name, channel_blank(CHANNEL_PLATFORM, -1));
+    if (package.socket < 0)
+        return;
+    add_zone(meter, zone, name, channel_in(&package, CHANNEL_SOCKET));
+    /* The kernel lists a subzone both in its zone and beside it; a copied tree may have either. */
+    const char *pattern = text_format("%s:[0-9]*", folder_name);
+    bool nested = path_exists(text_format("%s/%s:0", zone, folder_name));
+    sysfs_each(nested ? zone : sysfs_path("%s", ZONES), pattern, visit_subzone, &package);
+}
+
+static void powercap_open(struct meter *meter, const struct meter_request *request)
+{
+    (void)request;
+    /* This leaves out intel-rapl-mmio, which shows the same packages again. */
+    sysfs_each(sysfs_path("%s", ZONES), "intel-rapl:[0-9]*", visit_zone, meter);
+    if (!meter->present)
+        meter_absent(meter, text_format("no RAPL zone in %s", sysfs_path("%s", ZONES)),
+                     "on an Intel or AMD host, load the intel_rapl_msr module");
+}
+
+const struct meter_functions powercap_meter = {
+    .name = "powercap",
+    .sees = SEES_CPU,
+    .open = powercap_open,
+    .read = sysfs_read_channel,
+};
