@@ -8,6 +8,7 @@ import sys
 from buildsys.packages import Package
 from buildsys.project import Project, files
 from kernels.cpu import generate
+from kernels.cpu.builder import Builder
 
 CROSS_COMPILER = "aarch64-linux-gnu-gcc"
 PACKAGES = [
@@ -29,7 +30,7 @@ def unassembled_features(project: Project) -> list[str]:
     machine = project.toolchain.machine
     kernels = generate.native_kernels(machine)
 
-    def assembles(wanted: list[generate.Builder]) -> bool:
+    def assembles(wanted: list[Builder]) -> bool:
         source = "\n".join(generate.assembly(machine, wanted))
         return project.toolchain.accepts(source, ["-c"], suffix=".s")
 

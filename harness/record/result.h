@@ -58,7 +58,7 @@ struct counter_value {
     double value; /* over all threads, for the point's flops and bytes */
 };
 
-/* One kernel at one setting. Every sample did the same `flops` and `bytes`. */
+/* One kernel at one setting. Every sample is scaled to its `flops` and `bytes`. */
 struct point {
     const char *host, *device, *scope, *mode, *role;
     const char *kernel, *precision, *isa, *op;

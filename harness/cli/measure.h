@@ -1,0 +1,30 @@
+/* A run from start to end: open the devices, sweep, fit, store, draw and print. */
+#ifndef ERT_CLI_MEASURE_H
+#define ERT_CLI_MEASURE_H
+
+#include "cli/charts.h"
+#include "cli/output_folder.h"
+#include "sweep/options.h"
+
+struct run_request {
+    bool cpu, gpu; /* with neither, all that is found */
+    struct sweep_options options;
+    const char *folder; /* NULL for a new one under results/ */
+    bool force;
+    bool quiet; /* no progress */
+    struct chart_choice charts;
+    const char *command; /* as typed, for the record */
+};
+
+/* Measures, fits and stores result.json. The caller frees the result, whatever the outcome.
+ * A run that a signal cut short is stored too, and succeeds with run.complete set to no. */
+bool measure(struct run_request *request, struct result *result, struct output_folder *folder,
+             struct error *error);
+
+/* Draws the charts and prints the summary. Returns the run's exit status. */
+int present(const struct run_request *request, const struct result *result,
+            const struct output_folder *folder);
+
+void run_request_free(struct run_request *request);
+
+#endif

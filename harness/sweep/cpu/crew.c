@@ -1,0 +1,139 @@
+#include "sweep/cpu/crew.h"
+
+#include <math.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "kernels/cpu/kernel.h"
+
+/* A probe lasts about 10 us. A core takes far longer to leave the lower clock of wide vectors,
+ * so a probe straight after a kernel reads the kernel's clock. */
+enum { PROBE_ITERATIONS = 256, PROBES = 3 };
+
+bool crew_openmp_cpus(struct int_list *cpus)
+{
+    bool ok = true;
+    int places = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places();
+    for (int place = 0; ok && place < places; place++) {
+        int count = omp_get_place_num_procs(place);
+        int *ids = calloc((size_t)count + 1, sizeof *ids);
+        if (!ids)
+            return false;
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; ok && i < count; i++)
+            ok = int_list_add(cpus, ids[i]);
+        free(ids);
+    }
+    return ok;
+}
+
+static double shortest_nanoseconds(uint64_t iterations, int tries)
+{
+    double shortest = INFINITY;
+    for (int i = 0; i < tries; i++) {
+        int64_t start = clock_nanoseconds();
+        if (iterations)
+            cpu_clock_chain(iterations);
+        shortest = fmin(shortest, (double)(clock_nanoseconds() - start));
+    }
+    return shortest;
+}
+
+static double probe_clock_ghz(const struct crew *crew)
+{
+    if (!cpu_clock_chain)
+        return NAN;
+    double nanoseconds = shortest_nanoseconds(PROBE_ITERATIONS, PROBES) - crew->timer_nanoseconds;
+    return nanoseconds > 0 ? (double)PROBE_ITERATIONS * CLOCK_CHAIN_CYCLES / nanoseconds : NAN;
+}
+
+void crew_dismiss(struct crew *crew)
+{
+    if (!crew->team)
+        return;
+    /* Left alone, idle threads would spin on CPUs that the next team needs. */
+    omp_pause_resource_all(omp_pause_hard);
+    topology_pin(crew->topology, NULL);
+    free(crew->timings);
+    crew->timings = NULL;
+    crew->team = NULL;
+}
+
+bool crew_muster(struct crew *crew, const struct team *team, struct error *error)
+{
+    if (crew->team == team)
+        return true;
+    crew_dismiss(crew);
+    crew->timings = aligned_alloc(_Alignof(struct thread_timing),
+                                  (size_t)team->threads * sizeof *crew->timings);
+    if (!crew->timings)
+        return error_out_of_memory(error);
+    crew->team = team;
+    crew->timer_nanoseconds = shortest_nanoseconds(0, 32);
+    int started = 0;
+    int pinned = 0;
+    omp_set_dynamic(0);
+#pragma omp parallel num_threads(team->threads) reduction(+ : started, pinned)
+    {
+        started++;
+        pinned += topology_pin(crew->topology, team->cpus[omp_get_thread_num()]);
+    }
+    if (pinned == team->threads)
+        return true;
+    crew_dismiss(crew);
+    if (started < team->threads)
+        return error_set(error, ERROR_FAILED,
+                         "OpenMP started %d of %d threads; raise or unset OMP_THREAD_LIMIT",
+                         started, team->threads);
+    return error_set(error, ERROR_FAILED, "the system does not let ert pin its threads");
+}
+
+void crew_each(const struct crew *crew, thread_task *task, void *argument)
+{
+#pragma omp parallel num_threads(crew->team->threads)
+    task(omp_get_thread_num(), argument);
+}
+
+struct timed_task {
+    const struct crew *crew;
+    thread_task *task;
+    void *argument;
+    _Alignas(128) atomic_int arrived;
+};
+
+static void run_timed(int thread, void *argument)
+{
+    struct timed_task *timed = argument;
+    const struct team *team = timed->crew->team;
+    struct thread_timing *timing = &timed->crew->timings[thread];
+    double clock_before_ghz = probe_clock_ghz(timed->crew);
+    /* OpenMP's barrier may sleep, and waking takes longer than a sample can afford. */
+    atomic_fetch_add(&timed->arrived, 1);
+    while (atomic_load(&timed->arrived) < team->threads)
+        if (team->oversubscribed)
+            sched_yield();
+    timing->start_nanoseconds = clock_nanoseconds();
+    timed->task(thread, timed->argument);
+    timing->end_nanoseconds = clock_nanoseconds();
+    timing->clock_ghz = fmax(clock_before_ghz, probe_clock_ghz(timed->crew));
+}
+
+void crew_time(const struct crew *crew, thread_task *task, void *argument, struct sample *sample)
+{
+    struct timed_task timed = {.crew = crew, .task = task, .argument = argument};
+    crew_each(crew, run_timed, &timed);
+    const struct thread_timing *first = crew->timings;
+    const struct thread_timing *last = crew->timings;
+    double clock_sum_ghz = 0;
+    for (const struct thread_timing *at = crew->timings; at < crew->timings + crew->team->threads;
+         at++) {
+        first = at->start_nanoseconds < first->start_nanoseconds ? at : first;
+        last = at->end_nanoseconds > last->end_nanoseconds ? at : last;
+        clock_sum_ghz += at->clock_ghz;
+    }
+    sample->seconds = 1e-9 * (double)(last->end_nanoseconds - first->start_nanoseconds);
+    /* With equal work the last thread sets the time; with shared-out work they all do. */
+    sample->clock_ghz = crew->team->uneven ? clock_sum_ghz / crew->team->threads : last->clock_ghz;
+}

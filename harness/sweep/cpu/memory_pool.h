@@ -1,0 +1,31 @@
+/* The memory that the kernels work on: one mapping per NUMA domain, which the teams share out in
+ * turn, so that a run needs no more than its largest team. A page is first touched by a thread that
+ * is pinned in its domain and will work on it. */
+#ifndef ERT_SWEEP_CPU_MEMORY_POOL_H
+#define ERT_SWEEP_CPU_MEMORY_POOL_H
+
+#include "kernels/cpu/operands.h"
+#include "sweep/cpu/crew.h"
+
+struct domain_memory {
+    int numa;
+    char *mapping, *start;
+    size_t bytes, filled_bytes;
+    enum data_kind kind;
+};
+
+struct memory_pool {
+    ARRAY_OF(struct domain_memory) domains;
+    uint64_t fills;
+};
+
+/* Notes what the teams will need, and maps nothing yet. */
+bool memory_pool_reserve(struct memory_pool *pool, const struct team_list *teams);
+
+/* Gives each thread of the crew its team's thread_memory_bytes, holding data of that kind. */
+bool memory_pool_share_out(struct memory_pool *pool, const struct crew *crew, enum data_kind kind,
+                           char **shares, struct error *error);
+
+void memory_pool_free(struct memory_pool *pool);
+
+#endif

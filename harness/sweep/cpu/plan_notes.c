@@ -1,0 +1,60 @@
+/* Tells the user where the plan differs from what they asked for, or from the whole machine. */
+#include "sweep/cpu/planner.h"
+
+static void note(const struct cpu_planner *planner, struct result *result, const char *topic,
+                 const char *text)
+{
+    result_note(result, planner->options->host, "cpu", topic, text);
+}
+
+static void note_threads(const struct cpu_planner *planner, struct result *result)
+{
+    const struct topology *topology = planner->topology;
+    const struct int_list *asked = &planner->options->threads;
+    int most = asked->count ? asked->items[asked->count - 1] : 0;
+    int allowed = (int)topology->cpus.count;
+    if (most > allowed)
+        note(planner, result, "threads",
+             text_format("%d threads were asked for, but only %d CPU%s allowed here; %s.", most,
+                         allowed, allowed == 1 ? " is" : "s are",
+                         planner->options->oversubscribe
+                             ? "they will share those, so the roofs may be low"
+                             : text_format("going on with %d (--oversubscribe insists)", allowed)));
+    if (topology->cores < topology->machine_cores)
+        note(planner, result, "binding",
+             text_format("This process may use %d of the node's %d cores, so the roofs are those "
+                         "of that part. Widen its CPU binding to measure the whole node.",
+                         topology->cores, topology->machine_cores));
+    if (planner->limits.cpu_quota < planner->teams.items[0].cores)
+        note(planner, result, "quota",
+             text_format("A cgroup quota allows only %.3g CPUs' worth of time. Short samples can "
+                         "exceed it, so long programs will not reach the roofs flagged cpu_quota.",
+                         planner->limits.cpu_quota));
+}
+
+static void note_gaps(const struct cpu_planner *planner, struct result *result)
+{
+    const char *rest = planner->options->precisions;
+    for (const char *precision = words_next(&rest); precision; precision = words_next(&rest))
+        if (!peak_kernel(&planner->kernels, precision))
+            note(planner, result, "precision",
+                 text_format("The CPU has no %s arithmetic in %s, so that roof is missing.",
+                             precision, planner->kernels.compute_isas));
+    ARRAY_EACH (job, planner->plan)
+        if (words_contain(job->point.flags, "small_working_set") && text_empty(job->point.failure))
+            note(planner, result, "memory",
+                 "The DRAM working set is less than four times the caches, for lack of memory or "
+                 "because of --sizes, so the DRAM roof may be too high.");
+    if (text_equal(planner->limits.huge_pages, "never"))
+        note(planner, result, "huge_pages",
+             "Transparent huge pages are off, so TLB misses may lower the outer memory roofs.");
+    if (!(team_total_cache_bytes(&planner->teams.items[0]) > 0))
+        note(planner, result, "caches",
+             "The system lists no caches, so only DRAM gets a roof for each access pattern.");
+}
+
+void plan_notes(const struct cpu_planner *planner, struct result *result)
+{
+    note_threads(planner, result);
+    note_gaps(planner, result);
+}

@@ -1,0 +1,244 @@
+#include "sweep/cpu/planner.h"
+
+#include <math.h>
+
+/* Short enough that many samples fall between timer interrupts, and long enough that reading the
+ * clock and starting together cost under 0.1%. A DRAM sample has to average over refreshes and
+ * bursts of write-backs. */
+static const double SAMPLE_SECONDS = 0.4e-3, RING_SAMPLE_SECONDS = 2e-3;
+static const double LARGEST_WHOLE_BYTES = 8 * MIB, PIECE_BYTES = 2 * MIB;
+static const double HUGE_PAGE_BYTES = 2 * MIB, PAGE_BYTES = 4 * KIB;
+
+/* From the pattern that leaves most of the cache dirty to the one that leaves least. On a ring, a
+ * pattern then never starts with fewer write-backs pending than it causes itself. */
+static const char PATTERNS[] = "update store load2_store copy triad load store_nt copy_nt triad_nt";
+static const char SCALING_PATTERNS[] = "update load copy_nt";
+
+enum { MOST_DEFAULT_FLOPS = 1024 }; /* per element: 64 FLOP/byte in FP64 */
+
+static size_t round_up(double bytes, double multiple)
+{
+    return (size_t)(ceil(bytes / multiple) * multiple);
+}
+
+static void lay_out(struct recipe *recipe, double thread_bytes, int flops_per_element)
+{
+    /* Heavy arithmetic gets smaller pieces, or a single piece would outlast a sample. */
+    double piece_bytes = flops_per_element > 64 ? PIECE_BYTES / 16 : PIECE_BYTES;
+    double largest_whole = flops_per_element > 64 ? piece_bytes * 4 : LARGEST_WHOLE_BYTES;
+    bool ring = thread_bytes > largest_whole;
+    recipe->piece_bytes = (size_t)(ring ? piece_bytes : thread_bytes);
+    recipe->piece_stride = cpu_layout_bytes(recipe->kernel, recipe->piece_bytes, recipe->streams);
+    recipe->pieces = ring ? (size_t)fmax(1, thread_bytes / (double)recipe->piece_stride) : 1;
+}
+
+static struct point describe(const struct cpu_planner *planner, const struct job_request *request,
+                             const struct recipe *recipe)
+{
+    const struct cpu_kernel *kernel = recipe->kernel;
+    const struct team *team = recipe->team;
+    struct point point = point_blank();
+    point.host = planner->options->host;
+    point.device = "cpu";
+    point.scope = team->scope;
+    point.mode = MODE_BURST;
+    point.role = request->role;
+    point.kernel = kernel->name;
+    point.precision = kernel->precision;
+    point.isa = kernel->isa;
+    point.op = kernel->op;
+    point.threads = team->threads;
+    point.units = team->cores;
+    if (team->oversubscribed)
+        point.flags = words_add(point.flags, "oversubscribed");
+    if (planner->limits.cpu_quota < team->cores)
+        point.flags = words_add(point.flags, "cpu_quota");
+    if (!recipe->pieces) {
+        if (kernel->operand == NUMBER_FP64 || kernel->operand == NUMBER_FP32)
+            point.limit_per_cycle =
+                cpu_flops_limit(&planner->model, kernel->op, (int)cpu_vector_bytes(kernel),
+                                (int)cpu_number_bytes(kernel->operand));
+        return point;
+    }
+    point.streams = recipe->streams;
+    size_t bytes =
+        recipe->pieces * cpu_working_set_bytes(kernel, recipe->piece_bytes, point.streams);
+    point.working_set_bytes = (double)bytes * team->threads;
+    point.level = request->level ? request->level->level : expected_level(team, (double)bytes);
+    if (request->level && request->level->cramped)
+        point.flags = words_add(point.flags, "small_working_set");
+    if (request->level && request->level->failure)
+        point.failure = request->level->failure;
+    return point;
+}
+
+struct job *planner_add(struct cpu_planner *planner, struct job_request request)
+{
+    if (!request.kernel)
+        return NULL;
+    struct team *team = request.team;
+    struct recipe recipe = {team, request.kernel, .streams = request.streams ? request.streams : 1};
+    if (request.kernel->family == FAMILY_MIXED)
+        cpu_mixed_loops(request.kernel, request.flops_per_element, &recipe.loops);
+    if (request.kernel->arrays) {
+        lay_out(&recipe, request.thread_bytes, request.flops_per_element);
+        /* So many streams that even one block of each would not fit in the level. */
+        if ((double)cpu_working_set_bytes(recipe.kernel, recipe.piece_bytes, recipe.streams) >
+            request.thread_bytes)
+            return NULL;
+    }
+    struct job job = {
+        .point = describe(planner, &request, &recipe),
+        .recipe = planner->recipes.count,
+        .sample_seconds = recipe.pieces > 1 ? RING_SAMPLE_SECONDS : SAMPLE_SECONDS,
+    };
+    double bytes = (double)(recipe.pieces * recipe.piece_stride);
+    size_t memory = round_up(bytes, bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES);
+    if (text_empty(job.point.failure) && memory > team->thread_memory_bytes)
+        team->thread_memory_bytes = memory;
+    if (ARRAY_APPEND(&planner->recipes, recipe) && ARRAY_APPEND(planner->plan, job))
+        return &planner->plan->items[planner->plan->count - 1];
+    planner->out_of_memory = true;
+    return NULL;
+}
+
+static void plan_compute(struct cpu_planner *planner, struct team *team)
+{
+    const struct kernel_choice *kernels = &planner->kernels;
+    for (size_t i = 0; i < CPU_KERNEL_COUNT; i++) {
+        const struct cpu_kernel *kernel = &CPU_KERNELS[i];
+        if (kernel->family == FAMILY_COMPUTE &&
+            options_want_precision(planner->options, kernel->precision) &&
+            kernel_is_chosen(kernels, kernels->compute_isas, kernel) &&
+            (team->full || kernel == peak_kernel(kernels, kernel->precision)))
+            planner_add(planner, (struct job_request){team, kernel, .role = ROLE_COMPUTE});
+    }
+}
+
+static bool is_dram(const struct level_sizes *level)
+{
+    return text_equal(level->level, "DRAM");
+}
+
+/* Several streams keep more misses in flight, which pays only far from the core. */
+static struct int_list stream_counts(const struct sweep_options *options, bool far)
+{
+    static int counts[] = {1, 4, 2, 8};
+    if (options->streams.count)
+        return options->streams;
+    size_t by_effort[] = {[EFFORT_QUICK] = 2, [EFFORT_DEFAULT] = 3, [EFFORT_THOROUGH] = 4};
+    bool several = far || options->effort == EFFORT_THOROUGH;
+    return (struct int_list){.items = counts, .count = several ? by_effort[options->effort] : 1};
+}
+
+static void plan_patterns(struct cpu_planner *planner, struct team *team, const char *isa,
+                          const struct level_sizes *level)
+{
+    struct int_list streams = stream_counts(planner->options, is_dram(level));
+    const char *rest = team->full ? PATTERNS : SCALING_PATTERNS;
+    for (const char *op = words_next(&rest); op; op = words_next(&rest)) {
+        /* A non-temporal store goes to memory whatever the working set. */
+        if (strstr(op, "_nt") && !is_dram(level))
+            continue;
+        const struct cpu_kernel *kernel = bandwidth_kernel(&planner->kernels, isa, op);
+        for (int size = 0; size < level->count; size++)
+            ARRAY_EACH (count, &streams)
+                planner_add(planner, (struct job_request){team, kernel, ROLE_BANDWIDTH, level,
+                                                          level->sizes[size], .streams = *count});
+    }
+}
+
+static void plan_mixed(struct cpu_planner *planner, struct team *team, const char *isa,
+                       const char *precision, const struct level_sizes *level)
+{
+    const struct sweep_options *options = planner->options;
+    int defaults[16];
+    struct int_list flops = {.items = defaults};
+    for (int count = 1; count <= MOST_DEFAULT_FLOPS;
+         count *= options->effort == EFFORT_QUICK ? 4 : 2)
+        defaults[flops.count++] = count;
+    ARRAY_EACH (count, options->flops.count ? &options->flops : &flops)
+        planner_add(planner,
+                    (struct job_request){
+                        team, mixed_kernel(&planner->kernels, isa, precision, *count), ROLE_MIXED,
+                        level, level->sizes[0], stream_counts(options, false).items[0], *count});
+}
+
+static void plan_ladder(struct cpu_planner *planner, struct team *team, const char *isa,
+                        const struct working_sets *sets)
+{
+    const char *rest = planner->options->effort == EFFORT_QUICK ? "load" : "load update";
+    int streams = stream_counts(planner->options, false).items[0];
+    for (const char *op = words_next(&rest); op; op = words_next(&rest))
+        for (int rung = 0; rung < sets->rung_count; rung++)
+            planner_add(planner, (struct job_request){
+                                     team, bandwidth_kernel(&planner->kernels, isa, op), ROLE_SWEEP,
+                                     NULL, sets->ladder[rung], .streams = streams});
+}
+
+const char *planner_mixed_precisions(const struct cpu_planner *planner)
+{
+    const char *asked = planner->options->precisions;
+    if (!words_contain(asked, "fp32"))
+        return options_want_precision(planner->options, "fp64") ? "fp64" : "";
+    return words_contain(asked, "fp64") ? "fp64 fp32" : "fp32";
+}
+
+static void plan_memory(struct cpu_planner *planner, struct team *team, const char *isa)
+{
+    struct working_sets sets =
+        working_sets_choose(team, planner->options, planner->limits.free_memory_bytes);
+    const struct level_sizes *end = sets.levels + sets.level_count;
+    for (const struct level_sizes *level = sets.levels; level < end; level++)
+        if (team->full || is_dram(level))
+            plan_patterns(planner, team, isa, level);
+    if (!team->full)
+        return;
+    plan_ladder(planner, team, isa, &sets);
+    const char *rest = planner_mixed_precisions(planner);
+    for (const char *precision = words_next(&rest); precision; precision = words_next(&rest))
+        for (const struct level_sizes *level = sets.levels; level < end; level++)
+            if (!level->failure)
+                plan_mixed(planner, team, isa, precision, level);
+}
+
+static bool record_caches(const struct cpu_planner *planner, const struct team *team,
+                          struct result *result)
+{
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        struct cache_size cache = {planner->options->host,
+                                   "cpu",
+                                   team->scope,
+                                   team->threads,
+                                   text_format("L%d", level + 1),
+                                   team->cache_bytes[level]};
+        if (cache.bytes > 0 && !ARRAY_APPEND(&result->caches, cache))
+            return false;
+    }
+    return true;
+}
+
+bool cpu_plan(struct cpu_planner *planner, bool sustained, struct plan *plan, struct result *result,
+              struct error *error)
+{
+    planner->plan = plan;
+    if (!teams_choose(planner->topology, planner->options, sustained, &planner->teams))
+        return error_out_of_memory(error);
+    ARRAY_EACH (team, &planner->teams) {
+        planner->out_of_memory |= !record_caches(planner, team, result);
+        plan_compute(planner, team);
+        const char *rest = planner->kernels.memory_isas;
+        for (const char *isa = words_next(&rest); isa; isa = words_next(&rest))
+            plan_memory(planner, team, isa);
+    }
+    if (sustained)
+        plan_energy_sweep(planner);
+    plan_notes(planner, result);
+    return !planner->out_of_memory || error_out_of_memory(error);
+}
+
+void cpu_planner_free(struct cpu_planner *planner)
+{
+    teams_free(&planner->teams);
+    ARRAY_FREE(&planner->recipes);
+}

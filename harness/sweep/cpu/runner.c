@@ -1,0 +1,158 @@
+#include "sweep/cpu/runner.h"
+
+#include <math.h>
+
+struct worker {
+    _Alignas(4096) char state[CPU_STATE_BYTES];
+    struct cpu_arguments arguments; /* for the first piece */
+    size_t ring_offset;
+    double speed; /* against the fastest thread of an uneven team */
+    uint64_t amount;
+};
+
+bool runner_open(struct runner *runner, const struct topology *topology,
+                 const struct team_list *teams, struct error *error)
+{
+    size_t threads = (size_t)teams->items[0].threads;
+    *runner = (struct runner){
+        .crew = {.topology = topology},
+        .workers = aligned_alloc(_Alignof(struct worker), threads * sizeof(struct worker)),
+        .shares = calloc(threads, sizeof *runner->shares),
+    };
+    if (!runner->workers || !runner->shares || !memory_pool_reserve(&runner->pool, teams))
+        return error_out_of_memory(error);
+    for (size_t thread = 0; thread < threads; thread++)
+        runner->workers[thread].ring_offset = 0;
+    return true;
+}
+
+void runner_close(struct runner *runner)
+{
+    crew_dismiss(&runner->crew);
+    memory_pool_free(&runner->pool);
+    free(runner->workers);
+    free(runner->shares);
+    *runner = (struct runner){0};
+}
+
+static void set_up_worker(int thread, void *argument)
+{
+    const struct runner *runner = argument;
+    const struct recipe *recipe = runner->recipe;
+    struct worker *worker = &runner->workers[thread];
+    cpu_fill_state(recipe->kernel, OPERANDS_FOR_TIMING, (uint64_t)thread, worker->state);
+    worker->arguments = (struct cpu_arguments){.state = worker->state, .loops = recipe->loops};
+    worker->speed = 1;
+    if (recipe->pieces)
+        cpu_lay_out(recipe->kernel, runner->shares[thread], recipe->piece_bytes, recipe->streams,
+                    &worker->arguments);
+}
+
+static void go_round(const struct recipe *recipe, struct worker *worker, uint64_t pieces)
+{
+    struct cpu_arguments arguments = worker->arguments;
+    arguments.repeats = 1;
+    size_t piece = (worker->ring_offset + recipe->piece_stride - 1) / recipe->piece_stride;
+    for (; pieces; pieces--, piece++) {
+        piece = piece < recipe->pieces ? piece : 0;
+        for (int i = 0; i < recipe->kernel->arrays; i++)
+            arguments.arrays[i] =
+                (char *)worker->arguments.arrays[i] + piece * recipe->piece_stride;
+        recipe->kernel->run(&arguments);
+    }
+    worker->ring_offset = piece * recipe->piece_stride;
+}
+
+static void work(int thread, void *argument)
+{
+    const struct runner *runner = argument;
+    struct worker *worker = &runner->workers[thread];
+    if (runner->recipe->pieces > 1) {
+        go_round(runner->recipe, worker, worker->amount);
+        return;
+    }
+    worker->arguments.repeats = worker->amount;
+    runner->recipe->kernel->run(&worker->arguments);
+}
+
+static double dirty_share(const struct cpu_kernel *kernel)
+{
+    bool writes_through_cache = !text_equal(kernel->op, "load") && !strstr(kernel->op, "_nt");
+    return writes_through_cache ? 1.0 / kernel->arrays : 0;
+}
+
+/* Whether the caches are as the recipe's own steady state would leave them, or less favourable. */
+static bool continues(const struct recipe *before, const struct recipe *recipe)
+{
+    if (!before || before->team != recipe->team || before->pieces <= 1)
+        return false;
+    double growth = (double)(recipe->pieces * recipe->piece_stride) /
+                    (double)(before->pieces * before->piece_stride);
+    return fabs(growth - 1) < 0.05 && dirty_share(recipe->kernel) <= dirty_share(before->kernel);
+}
+
+/* A slice of a ring is only as slow as the whole ring once the caches are full of that ring. Until
+ * then it might hit what an earlier job left there, or put off its own write-backs. */
+static void settle_ring(int thread, void *argument)
+{
+    const struct runner *runner = argument;
+    const struct team *team = runner->recipe->team;
+    const struct recipe *recipe = runner->recipe;
+    struct worker *worker = &runner->workers[thread];
+    double caches = team_total_cache_bytes(team) / team->threads / (double)recipe->piece_stride;
+    /* Little arithmetic fills the caches the same way, and sooner. */
+    worker->arguments.loops = recipe->loops ? 1 : 0;
+    go_round(recipe, worker, (uint64_t)ceil(fmin(1.5 * caches, 2.0 * (double)recipe->pieces)));
+    worker->arguments.loops = recipe->loops;
+}
+
+bool runner_prepare(struct runner *runner, const struct recipe *recipe, struct error *error)
+{
+    const struct recipe *before = runner->recipe;
+    runner->recipe = NULL;
+    uint64_t fills = runner->pool.fills;
+    if (!crew_muster(&runner->crew, recipe->team, error) ||
+        (recipe->pieces &&
+         !memory_pool_share_out(&runner->pool, &runner->crew, cpu_data_kind(recipe->kernel),
+                                runner->shares, error)))
+        return false;
+    runner->recipe = recipe;
+    crew_each(&runner->crew, set_up_worker, runner);
+    if (recipe->pieces > 1 && (fills != runner->pool.fills || !continues(before, recipe)))
+        crew_each(&runner->crew, settle_ring, runner);
+    return true;
+}
+
+/* Equal work would make fast cores wait for slow ones, and any program that shares out its work
+ * would beat the roof. */
+static void learn_speeds(struct runner *runner)
+{
+    double fastest = 0;
+    int threads = runner->recipe->team->threads;
+    for (int thread = 0; thread < threads; thread++) {
+        const struct thread_timing *timing = &runner->crew.timings[thread];
+        struct worker *worker = &runner->workers[thread];
+        worker->speed = (double)worker->amount /
+                        fmax(1, (double)(timing->end_nanoseconds - timing->start_nanoseconds));
+        fastest = fmax(fastest, worker->speed);
+    }
+    for (int thread = 0; thread < threads; thread++)
+        runner->workers[thread].speed /= fastest;
+}
+
+void runner_run(struct runner *runner, uint64_t amount, struct sample *sample)
+{
+    const struct recipe *recipe = runner->recipe;
+    struct cpu_arguments total = runner->workers[0].arguments;
+    total.repeats = 0;
+    for (int thread = 0; thread < recipe->team->threads; thread++) {
+        struct worker *worker = &runner->workers[thread];
+        worker->amount = (uint64_t)ceil((double)amount * worker->speed);
+        total.repeats += worker->amount;
+    }
+    crew_time(&runner->crew, work, runner, sample);
+    sample->flops = cpu_call_flops(recipe->kernel, &total);
+    sample->bytes = cpu_call_bytes(recipe->kernel, &total);
+    if (recipe->team->uneven)
+        learn_speeds(runner);
+}

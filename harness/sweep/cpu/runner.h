@@ -1,0 +1,23 @@
+/* Runs recipes on a crew. A unit of `amount` is one repeat of a kernel, or one piece of a ring. */
+#ifndef ERT_SWEEP_CPU_RUNNER_H
+#define ERT_SWEEP_CPU_RUNNER_H
+
+#include "sweep/cpu/memory_pool.h"
+#include "sweep/cpu/recipe.h"
+
+struct runner {
+    struct crew crew;
+    struct memory_pool pool;
+    struct worker *workers; /* by thread */
+    char **shares;
+    const struct recipe *recipe; /* the prepared one */
+};
+
+bool runner_open(struct runner *runner, const struct topology *topology,
+                 const struct team_list *teams, struct error *error);
+void runner_close(struct runner *runner);
+
+bool runner_prepare(struct runner *runner, const struct recipe *recipe, struct error *error);
+void runner_run(struct runner *runner, uint64_t amount, struct sample *sample);
+
+#endif

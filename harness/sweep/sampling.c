@@ -1,0 +1,215 @@
+#include "sweep/sampling.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "sweep/counting.h"
+#include "sweep/evidence.h"
+#include "sweep/sustain.h"
+
+/* Roofs get the most visits. The ladder and the mixed points only have to show a shape. */
+static const struct policy {
+    int compute_visits; /* also the number of passes */
+    int bandwidth_visits, other_visits;
+    int samples_per_visit;
+    int extra_passes; /* for roofs whose best sample stands alone */
+} POLICIES[] = {
+    [EFFORT_QUICK] = {8, 3, 1, 2, 1},
+    [EFFORT_DEFAULT] = {32, 12, 4, 2, 6},
+    [EFFORT_THOROUGH] = {96, 48, 16, 3, 24},
+};
+
+/* A job whose visits are slower than planned gets fewer: it may overrun by this factor. */
+static const double OVERRUN = 2;
+static const double EXTRA_PASSES_SHARE = 0.1;
+static const double SUSTAIN_OVERHEAD_SECONDS = 0.35;
+
+struct tally {
+    int visits;
+    double spent_seconds;
+};
+
+static bool is_burst(const struct job *job)
+{
+    return !text_equal(job->point.mode, MODE_SUSTAINED);
+}
+
+static bool makes_a_roof(const struct job *job)
+{
+    return text_equal(job->point.role, ROLE_COMPUTE) || text_equal(job->point.role, ROLE_BANDWIDTH);
+}
+
+static bool must_stop(const struct sweep *sweep)
+{
+    return sweep->control.stop && *sweep->control.stop;
+}
+
+static int planned_visits(const struct job *job, const struct policy *policy)
+{
+    if (text_equal(job->point.role, ROLE_COMPUTE))
+        return policy->compute_visits;
+    return makes_a_roof(job) ? policy->bandwidth_visits : policy->other_visits;
+}
+
+double sampling_planned_seconds(const struct job *job, enum effort effort)
+{
+    const struct policy *policy = &POLICIES[effort];
+    if (!is_burst(job))
+        return job->sustain_seconds + SUSTAIN_OVERHEAD_SECONDS;
+    return planned_visits(job, policy) * (policy->samples_per_visit + 1) * job->sample_seconds;
+}
+
+static void advance(struct sweep *sweep, const char *stage, double planned_seconds)
+{
+    sweep->done_seconds += planned_seconds;
+    if (sweep->control.progress)
+        sweep->control.progress(stage, fmin(1, sweep->done_seconds / sweep->planned_seconds),
+                                sweep->control.argument);
+}
+
+static void fail(struct job *job, const struct error *error)
+{
+    job->point.failure = text_intern(error->message);
+    job->point.stopped = "failed";
+    job->point.samples.count = 0;
+}
+
+static bool run(const struct sweep *sweep, const struct job *job, struct sample *sample,
+                struct error *error)
+{
+    if (!sweep->device->functions->run(sweep->device, job, job->amount, sample, error))
+        return false;
+    return sample->seconds > 0 ||
+           error_set(error, ERROR_FAILED, "the clock did not advance during a sample");
+}
+
+/* Raises the amount until a run lasts long enough; the last run is the warm-up. It never lowers
+ * it, since a slow run may only have been disturbed. */
+static bool warm_up(const struct sweep *sweep, struct job *job, struct error *error)
+{
+    enum { MOST_GROWTH = 64 };
+    double most = job->most_amount ? (double)job->most_amount : 0x1p53;
+    if (!job->amount)
+        job->amount = job->least_amount ? job->least_amount : 1;
+    for (;;) {
+        struct sample sample;
+        if (!run(sweep, job, &sample, error))
+            return false;
+        double growth = fmin(job->sample_seconds / sample.seconds, MOST_GROWTH);
+        uint64_t amount = (uint64_t)fmin(most, round((double)job->amount * growth));
+        if (growth < 1.4 || amount <= job->amount)
+            return true;
+        job->amount = amount;
+    }
+}
+
+static bool start_visit(const struct sweep *sweep, struct job *job, bool first, struct error *error)
+{
+    struct device *device = sweep->device;
+    /* The first run of all pays for cold code and pages, so it must not set the amount. */
+    return (!first || device->functions->verify(device, job, error)) &&
+           device->functions->prepare(device, job, error) && warm_up(sweep, job, error) &&
+           (!first || warm_up(sweep, job, error));
+}
+
+/* Samples may differ in work, so each is stored as the time that the point's work would take. */
+static bool keep(struct point *point, const struct sample *sample, struct error *error)
+{
+    if (!point->samples.count) {
+        point->flops = sample->flops;
+        point->bytes = sample->bytes;
+    }
+    double scale = (point->flops + point->bytes) / (sample->flops + sample->bytes);
+    struct timed_sample kept = {sample->seconds * scale, sample->clock_ghz};
+    return ARRAY_APPEND(&point->samples, kept) || error_out_of_memory(error);
+}
+
+static void visit(struct sweep *sweep, struct job *job, struct tally *tally)
+{
+    struct error error;
+    bool first = tally->visits++ == 0;
+    double start = clock_seconds();
+    bool ok = start_visit(sweep, job, first, &error);
+    /* One-time set-up is not held against the job. */
+    start = first ? clock_seconds() : start;
+    for (int i = 0; ok && i < POLICIES[sweep->options->effort].samples_per_visit; i++) {
+        struct sample sample;
+        ok = run(sweep, job, &sample, &error) && keep(&job->point, &sample, &error);
+    }
+    tally->spent_seconds += clock_seconds() - start;
+    if (!ok) {
+        fail(job, &error);
+        return;
+    }
+    sustain_stamp(sweep->sustainer, &job->point);
+    if (first)
+        counting_count(sweep->counting, &sweep->plan, job);
+}
+
+static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass)
+{
+    const struct policy *policy = &POLICIES[sweep->options->effort];
+    ARRAY_EACH (job, &sweep->plan) {
+        int visits = planned_visits(job, policy);
+        /* Visits are spread evenly over the passes, starting with the first. */
+        if (!is_burst(job) || must_stop(sweep) || pass * visits % policy->compute_visits >= visits)
+            continue;
+        struct tally *tally = &tallies[job - sweep->plan.items];
+        double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
+        double allowed_seconds = OVERRUN * planned_seconds * (pass + 1) / policy->compute_visits;
+        if (text_empty(job->point.failure) && tally->spent_seconds <= allowed_seconds)
+            visit(sweep, job, tally);
+        advance(sweep, "roofs", planned_seconds / visits);
+    }
+}
+
+static void extra_pass(struct sweep *sweep, struct tally *tallies, double deadline)
+{
+    ARRAY_EACH (job, &sweep->plan)
+        if (is_burst(job) && makes_a_roof(job) && job->point.samples.count && !must_stop(sweep) &&
+            !evidence_confirms_best(&job->point) && clock_seconds() < deadline)
+            visit(sweep, job, &tallies[job - sweep->plan.items]);
+}
+
+static const char *why_stopped(const struct sweep *sweep, const struct job *job, int visits)
+{
+    if (visits < planned_visits(job, &POLICIES[sweep->options->effort]))
+        return must_stop(sweep) ? "interrupted" : "time budget";
+    return evidence_confirms_best(&job->point) ? "converged" : "pass limit";
+}
+
+bool sample_bursts(struct sweep *sweep)
+{
+    const struct policy *policy = &POLICIES[sweep->options->effort];
+    struct tally *tallies = calloc(sweep->plan.count + 1, sizeof *tallies);
+    if (!tallies)
+        return false;
+    double start = clock_seconds();
+    for (int pass = 0; pass < policy->compute_visits; pass++)
+        planned_pass(sweep, tallies, pass);
+    double deadline = clock_seconds() + EXTRA_PASSES_SHARE * (clock_seconds() - start);
+    for (int pass = 0; pass < policy->extra_passes; pass++)
+        extra_pass(sweep, tallies, deadline);
+    ARRAY_EACH (job, &sweep->plan)
+        if (job->point.samples.count) {
+            evidence_summarise(&job->point);
+            job->point.stopped = why_stopped(sweep, job, tallies[job - sweep->plan.items].visits);
+        }
+    free(tallies);
+    return true;
+}
+
+void sample_sustained(struct sweep *sweep)
+{
+    ARRAY_EACH (job, &sweep->plan) {
+        if (is_burst(job) || !text_empty(job->point.failure) || must_stop(sweep))
+            continue;
+        struct error error;
+        bool ready =
+            text_equal(job->point.role, ROLE_IDLE) || start_visit(sweep, job, true, &error);
+        if (!(ready && sustain_measure(sweep->sustainer, job, sweep->control.stop, &error)) &&
+            !must_stop(sweep))
+            fail(job, &error);
+        advance(sweep, "sustained load", sampling_planned_seconds(job, sweep->options->effort));
+    }
+}
