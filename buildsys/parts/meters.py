@@ -1,4 +1,4 @@
-"""The process in which Variorum runs, and test doubles of the sensors' libraries."""
+"""The process in which Variorum runs, doubles of the sensors' libraries, and a benchmark."""
 
 from __future__ import annotations
 
@@ -23,3 +23,8 @@ def configure(project: Project) -> None:
         path = project.link(f"tests/doubles/{folder}/{library}", [code], project.libs(), link_flags)
         project.test_needs.append(path)
         project.bench_needs.append(path)
+    layers = [*project.layer("harness/meters"), *project.layer("harness/base")]
+    bench = [project.compile("tests/bench/sampling_cost.c"), *layers]
+    project.bench_needs.append(
+        project.link("tests/bench/sampling_cost", bench, project.libs("jansson"))
+    )

@@ -6,6 +6,7 @@
 
 static const double PATIENCE_SECONDS = 1.5; /* the slowest sensors update once a second */
 static const double INTERVAL_SECONDS = 0.02;
+static const double LEAST_PAUSE_SECONDS = 0.0001;
 
 static bool is_known(const struct tracker *tracker, bool want_period)
 {
@@ -41,8 +42,11 @@ static bool watch(const struct channel_list *channels, bool want_period, struct 
         trackers[i] = tracker_start(channels->items[i], dense ? 0 : INTERVAL_SECONDS);
     }
     double deadline = clock_seconds() + PATIENCE_SECONDS;
-    for (double due = 0; due < deadline; due = read_round(trackers, channels->count, want_period))
-        clock_sleep(fmax(due - clock_seconds(), due > 0 ? 0.0001 : 0));
+    double due = read_round(trackers, channels->count, want_period);
+    while (due < deadline) {
+        clock_sleep(fmax(due - clock_seconds(), LEAST_PAUSE_SECONDS));
+        due = read_round(trackers, channels->count, want_period);
+    }
     for (size_t i = 0; i < channels->count; i++) {
         channels->items[i]->health = CHANNEL_FROZEN;
         tracker_store(&trackers[i], channels->items[i]);

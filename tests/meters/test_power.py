@@ -131,7 +131,12 @@ class OtherFiles(PowerTest):
         self.assertRegex(done.stdout, "powercap/package-0(.|\n)*hwmon/Esocket1")
 
     def test_a_grace_module_is_not_added_to_its_gpu(self):
-        sensors = [("Module", 950, ""), ("Grace", 150, "/device"), ("CPU", 99, ""), ("SysIO", 5, "")]
+        sensors = [
+            ("Module", 950, ""),
+            ("Grace", 150, "/device"),
+            ("CPU", 99, ""),
+            ("SysIO", 5, ""),
+        ]
         for number, (label, watts, below) in enumerate(sensors):
             self.tree.write(f"class/hwmon/hwmon{number}", name="power_meter")
             self.tree.write(
@@ -170,7 +175,9 @@ class GpuLibraries(PowerTest):
 
     def test_gpus_without_sensors(self):
         self.assert_no_sensor("neither energy nor power", doubles("nvml", fault="no_sensor"))
-        self.assert_no_sensor("no energy", doubles("nvml", "amd_smi", "rocm_smi", fault="no_driver"))
+        self.assert_no_sensor(
+            "no energy", doubles("nvml", "amd_smi", "rocm_smi", fault="no_driver")
+        )
 
     def test_amd(self):
         for names in ["amd_smi"], ["rocm_smi"], ["amd_smi", "rocm_smi"]:
@@ -179,7 +186,9 @@ class GpuLibraries(PowerTest):
 
     def test_amd_faults(self):
         for name in "amd_smi", "rocm_smi":
-            done = self.assert_table(doubles(name, fault="wrong_scale"), gpu0=400, gpu1=100, total=500)
+            done = self.assert_table(
+                doubles(name, fault="wrong_scale"), gpu0=400, gpu1=100, total=500
+            )
             self.assertIn("the power is used instead", done.stderr)
             self.assert_table(doubles(name, fault="silent_die"), gpu0=400, total=400)
             self.assert_table(doubles(name, fault="partitions"), gpu0=400, total=400)
@@ -209,7 +218,9 @@ class Variorum(PowerTest):
         answer = {"n": {"timestamp": 1, "power_node_watts": 700.0, "socket_0": parts}}
         cpu = {"socket0": 99, "memory0": 11}
         self.assert_table(self.answering("0.8", answer), **cpu, gpu0=590, total=700)
-        self.assert_table(self.answering("0.8", answer, "nvml"), **cpu, gpu0=600, gpu1=100, total=810)
+        self.assert_table(
+            self.answering("0.8", answer, "nvml"), **cpu, gpu0=600, gpu1=100, total=810
+        )
 
     def test_a_node_sensor_of_its_own(self):
         answer = {"n": {"power_node_watts": 800, "socket_0": {"power_cpu_watts": 100}}}
@@ -263,5 +274,3 @@ class Command(PowerTest):
         self.assert_refused(["power", "--interval", "1e9"], "--interval")
         self.assert_refused(["power", "--count", "0"], "--count")
         self.assert_refused(["power", "now"], "'now'")
-
-

@@ -1,0 +1,220 @@
+/* Readings to steps to mean power, on made-up sensors and on recordings of Hopper GPUs. */
+#include <stdio.h>
+
+#include "meters/energy_log.h"
+#include "meters/tracker.h"
+#include "tests/support/unit.h"
+
+struct rig {
+    struct channel channel, *only;
+    struct channel_list list;
+    struct tracker tracker;
+    struct energy_log log;
+    int readings;
+};
+
+static void rig_open(struct rig *rig, enum channel_unit unit, double wrap_joules)
+{
+    *rig = (struct rig){.channel = channel_blank(CHANNEL_SOCKET, 0), .only = &rig->channel};
+    rig->channel.unit = unit;
+    rig->channel.wrap_joules = wrap_joules;
+    rig->channel.period_seconds = 0.001;
+    rig->list = (struct channel_list){.items = &rig->only, .count = 1};
+    rig->tracker = tracker_start(&rig->channel, 0.02);
+    energy_log_open(&rig->log, &rig->list);
+}
+
+static void feed(struct rig *rig, double value, double begin_seconds, double end_seconds)
+{
+    struct energy_step step = {0};
+    rig->readings++;
+    if (tracker_feed(&rig->tracker, value, begin_seconds, end_seconds, &step))
+        energy_log_add(&step, &rig->log);
+}
+
+/* Reads the sensor whenever the tracker asks. */
+static void watch(struct rig *rig, double (*sensor)(double seconds), double until_seconds)
+{
+    while (rig->tracker.due_seconds < until_seconds) {
+        double now = rig->tracker.due_seconds;
+        feed(rig, sensor(now), now, now + 1e-5);
+    }
+}
+
+static double watts_from(struct rig *rig, double earliest, double length, bool expect_gap)
+{
+    struct time_window window = {0};
+    bool had_gap = false;
+    assert_true(energy_log_window(&rig->log, earliest, length, &window));
+    assert_between(window.end_seconds - window.begin_seconds, length - 0.06, length + 0.06);
+    double watts = energy_log_watts(&rig->log, 0, window, &had_gap);
+    assert_int_equal(had_gap, expect_gap);
+    return watts;
+}
+
+static double fast_300_watts(double seconds)
+{
+    return 1000 + 0.3 * floor(seconds * 1000);
+}
+
+static double slow_300_watts(double seconds)
+{
+    return 1000 + 30 * floor(seconds * 10 + 0.37);
+}
+
+static double wrapping(double seconds)
+{
+    return fmod(fast_300_watts(seconds), 100);
+}
+
+static double reset_at_one_second(double seconds)
+{
+    return seconds < 1 ? fast_300_watts(seconds) : fast_300_watts(seconds) - 1300;
+}
+
+static double failing_now_and_then(double seconds)
+{
+    return fmod(seconds, 0.3) > 0.2 ? NAN : fast_300_watts(seconds);
+}
+
+static double frozen(double seconds)
+{
+    (void)seconds;
+    return 55;
+}
+
+static double level_that_doubles(double seconds)
+{
+    return seconds < 1 ? 100 : 200;
+}
+
+TEST(periods_are_found_and_then_readings_are_sparse)
+{
+    const struct {
+        double (*sensor)(double);
+        double period_seconds;
+    } cases[] = {{fast_300_watts, 0.001}, {slow_300_watts, 0.1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rig rig;
+        rig_open(&rig, CHANNEL_JOULES, 0);
+        watch(&rig, cases[i].sensor, 1);
+        rig.readings = 0;
+        watch(&rig, cases[i].sensor, 3);
+        tracker_store(&rig.tracker, &rig.channel);
+        assert_true(rig.channel.period_watched);
+        assert_close(rig.channel.period_seconds, cases[i].period_seconds, 0.05);
+        assert_between(rig.readings / 2.0, 20, 70);
+        assert_close(watts_from(&rig, 1.2, 1, false), 300, 0.005);
+        energy_log_close(&rig.log);
+    }
+}
+
+TEST(wraps_resets_and_failed_readings_leave_the_power_right)
+{
+    const struct {
+        double (*sensor)(double);
+        double wrap_joules;
+        bool gap;
+    } cases[] = {{wrapping, 100, false},
+                 {reset_at_one_second, 262143, true},
+                 {reset_at_one_second, 0, true},
+                 {failing_now_and_then, 0, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rig rig;
+        rig_open(&rig, CHANNEL_JOULES, cases[i].wrap_joules);
+        watch(&rig, cases[i].sensor, 3);
+        assert_close(watts_from(&rig, 0.35, 1.5, cases[i].gap), 300, 0.005);
+        energy_log_close(&rig.log);
+    }
+}
+
+TEST(a_pause_longer_than_the_range_is_a_gap)
+{
+    struct rig rig;
+    rig_open(&rig, CHANNEL_JOULES, 100);
+    watch(&rig, wrapping, 1);
+    feed(&rig, wrapping(2.1), 2.1, 2.1);
+    assert_true(rig.log.steps.items[rig.log.steps.count - 1].after_gap);
+    energy_log_close(&rig.log);
+}
+
+TEST(a_frozen_counter_gives_no_window)
+{
+    struct rig rig;
+    struct time_window window;
+    rig_open(&rig, CHANNEL_JOULES, 0);
+    watch(&rig, frozen, 5);
+    assert_false(rig.tracker.moved);
+    assert_false(energy_log_window(&rig.log, 0, 1, &window));
+    energy_log_close(&rig.log);
+}
+
+TEST(levels_are_integrated)
+{
+    struct rig rig;
+    rig_open(&rig, CHANNEL_WATTS, 0);
+    watch(&rig, level_that_doubles, 2);
+    assert_close(watts_from(&rig, 0.5, 1, false), 150, 0.03);
+    energy_log_close(&rig.log);
+}
+
+/* Rows carry the time at which a read of 3 ms ended. Returns the mean of the instant power, where
+ * the file has it, over the given time. */
+static double replay(struct rig *rig, const char *path, struct time_window span)
+{
+    rig_open(rig, CHANNEL_JOULES, 0);
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    char line[128];
+    assert_non_null(fgets(line, sizeof line, file));
+    bool has_power = strstr(line, "instant_mW") != NULL;
+    double joules = 0;
+    for (double before = 0; fgets(line, sizeof line, file);) {
+        char *at = line;
+        double cells[4] = {0};
+        for (int i = 0; i < (has_power ? 4 : 2); i++, at++)
+            cells[i] = strtod(at, &at);
+        feed(rig, cells[has_power ? 2 : 1] * 1e-3, cells[0] - 0.003, cells[0]);
+        double shared = fmin(cells[0], span.end_seconds) - fmax(before, span.begin_seconds);
+        joules += fmax(shared, 0) * cells[3] * 1e-3;
+        before = cells[0];
+    }
+    fclose(file);
+    return joules / (span.end_seconds - span.begin_seconds);
+}
+
+TEST(an_h200_at_its_limit_agrees_with_its_instant_power)
+{
+    struct rig rig;
+    double instant_watts =
+        replay(&rig, "tests/fixtures/hopper/h200-load-step.csv", (struct time_window){1.86, 3.86});
+    assert_close(rig.tracker.period_seconds, 0.1, 0.02);
+    assert_close(watts_from(&rig, 1.8, 2, false), instant_watts, 0.02);
+    assert_close(watts_from(&rig, 0.2, 1, false), 124.7, 0.005);
+    energy_log_close(&rig.log);
+}
+
+TEST(one_second_of_an_h100_gives_each_kernel_its_power)
+{
+    const double start_seconds[] = {8.41, 10.41, 12.41};
+    const double known_watts[] = {462, 398, 168};
+    struct rig rig;
+    replay(&rig, "tests/fixtures/hopper/h100-three-kernels.csv", (struct time_window){0, 1});
+    for (size_t i = 0; i < COUNT_OF(known_watts); i++)
+        assert_close(watts_from(&rig, start_seconds[i] + 0.25, 1, false), known_watts[i], 0.01);
+    energy_log_close(&rig.log);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(periods_are_found_and_then_readings_are_sparse),
+        cmocka_unit_test(wraps_resets_and_failed_readings_leave_the_power_right),
+        cmocka_unit_test(a_pause_longer_than_the_range_is_a_gap),
+        cmocka_unit_test(a_frozen_counter_gives_no_window),
+        cmocka_unit_test(levels_are_integrated),
+        cmocka_unit_test(an_h200_at_its_limit_agrees_with_its_instant_power),
+        cmocka_unit_test(one_second_of_an_h100_gives_each_kernel_its_power),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
