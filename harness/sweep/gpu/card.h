@@ -1,0 +1,90 @@
+/* One GPU as the files of this folder share it, and the recipes by which its jobs are run. */
+#ifndef ERT_SWEEP_GPU_CARD_H
+#define ERT_SWEEP_GPU_CARD_H
+
+#include "kernels/gpu/module.h"
+#include "sweep/device.h"
+#include "sweep/gpu/architecture.h"
+
+#define GPU_ISA_VECTOR "vector"
+#define GPU_ISA_TENSOR "tensor"
+
+/* A kernel's grid, and for a stream kernel how it divides the working set. */
+struct gpu_shape {
+    uint32_t blocks, threads;
+    uint32_t slice_tiles; /* of each block */
+    /* Many short blocks, which the card hands to whichever SM is free; more work is more rounds of
+     * the grid. Otherwise the blocks stay, and more work is more steps. */
+    bool short_blocks;
+};
+
+struct gpu_recipe {
+    const gpu_kernel *kernel; /* NULL for a transfer, and for idling */
+    gpu_direction direction;
+    uint64_t working_set_bytes;
+    uint64_t least_bytes, most_bytes; /* a working set outside these is another measurement */
+    uint32_t flops_per_element, streams;
+    uint32_t blocks, threads; /* 0 leaves the choice to the search */
+    bool brief_search;
+    struct gpu_shape shape; /* no blocks until the search has run */
+};
+
+struct gpu_pattern {
+    const char *precision;
+    unsigned char *bytes;
+};
+
+/* Nothing is allocated until a job needs it. */
+struct gpu_buffers {
+    char *data, *results, *pinned;
+    gpu_stopwatch *stopwatch;
+    uint64_t data_bytes, pinned_bytes;
+    /* The first `filled_bytes` of the data repeat this pattern. */
+    const unsigned char *filled_with;
+    uint64_t filled_bytes;
+    ARRAY_OF(struct gpu_pattern) patterns;
+};
+
+struct gpu_card {
+    struct device device;
+    const struct sweep_options *options;
+    const gpu_module *module;
+    gpu_context *context;
+    gpu_properties properties;
+    const struct gpu_architecture *architecture;
+    uint64_t largest_set_bytes; /* that the plan uses */
+    struct gpu_buffers buffers;
+    ARRAY_OF(struct gpu_recipe) recipes;
+};
+
+extern const struct device_functions GPU_FUNCTIONS;
+
+/* The driver and other programs need some of the free memory too. */
+static inline uint64_t gpu_usable_bytes(const struct gpu_card *card)
+{
+    return card->properties.free_bytes / 4 * 3;
+}
+
+/* Turns what a module's function returned into an error. */
+static inline bool gpu_succeeded(const char *failure, struct error *error)
+{
+    return !failure || error_set(error, ERROR_FAILED, "%s", failure);
+}
+
+static inline bool gpu_kernel_writes(const gpu_kernel *kernel)
+{
+    return kernel->family == GPU_STREAM_STORE || kernel->family == GPU_STREAM_COPY ||
+           kernel->family == GPU_STREAM_UPDATE;
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

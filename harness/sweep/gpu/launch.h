@@ -1,0 +1,34 @@
+/* Running a recipe in a given shape, and counting what that did. */
+#ifndef ERT_SWEEP_GPU_LAUNCH_H
+#define ERT_SWEEP_GPU_LAUNCH_H
+
+#include "sweep/gpu/card.h"
+
+/* All that the blocks touch; of a copy, both the source and the destination. */
+uint64_t gpu_shape_bytes(const gpu_kernel *kernel, const struct gpu_shape *shape);
+
+/* The unit of `amount` is a step, or a pass over the working set where L1 is bypassed. */
+uint64_t gpu_most_amount(const gpu_kernel *kernel, const struct gpu_shape *shape);
+
+gpu_launch gpu_describe_launch(const struct gpu_card *card, const struct gpu_recipe *recipe,
+                               const struct gpu_shape *shape, uint64_t amount);
+
+/* The flops and bytes of a launch, with no time yet. */
+struct sample gpu_work_of(const gpu_kernel *kernel, const gpu_launch *launch);
+
+/* Puts the operands for timing into the first `bytes` of the data. */
+bool gpu_load_operands(struct gpu_card *card, const gpu_kernel *kernel, uint64_t bytes,
+                       struct error *error);
+
+bool gpu_time_launch(struct gpu_card *card, const gpu_launch *launch, struct sample *sample,
+                     struct error *error);
+
+/* Finds the rate of the card's timer, where the runtime does not give it, by timing one block of
+ * the launch. */
+bool gpu_calibrate_timer(struct gpu_card *card, const gpu_launch *launch, struct error *error);
+
+/* Between the pinned memory and the data. */
+bool gpu_time_transfer(struct gpu_card *card, const struct gpu_recipe *recipe, uint64_t amount,
+                       struct sample *sample, struct error *error);
+
+#endif

@@ -1,0 +1,148 @@
+/* The short points of a GPU: its roofs, a ladder of working sets, and the curves between. */
+#include "sweep/gpu/jobs.h"
+
+static const double SWEEP_SAMPLE_SECONDS = 2e-3;
+enum { MOST_DEFAULT_FLOPS = 512 };
+
+/* A roof is measured in every shape that the user listed. */
+static void append_in_each_shape(struct gpu_planner *planner, struct gpu_draft draft)
+{
+    const struct int_list *blocks = &planner->card->options->gpu_blocks;
+    const struct int_list *threads = &planner->card->options->gpu_threads;
+    for (size_t b = 0; b < larger(blocks->count, 1); b++) {
+        for (size_t t = 0; t < larger(threads->count, 1); t++) {
+            draft.recipe.blocks = blocks->count ? (uint32_t)blocks->items[b] : 0;
+            draft.recipe.threads = threads->count ? (uint32_t)threads->items[t] : 0;
+            gpu_append(planner, draft);
+        }
+    }
+}
+
+static struct gpu_draft on_streams(struct gpu_draft draft, int streams)
+{
+    draft.recipe.streams = (uint32_t)streams;
+    return draft;
+}
+
+static void plan_compute(struct gpu_planner *planner, int streams)
+{
+    static const gpu_family FAMILIES[] = {GPU_VECTOR_FMA, GPU_VECTOR_ADD, GPU_MATRIX};
+    for (size_t p = 0; p < GPU_PRECISION_COUNT; p++) {
+        for (size_t f = 0; f < COUNT_OF(FAMILIES); f++) {
+            struct gpu_draft draft = gpu_draft_compute(planner, FAMILIES[f], GPU_PRECISIONS[p]);
+            append_in_each_shape(planner, on_streams(draft, streams));
+        }
+    }
+}
+
+static void plan_bandwidth(struct gpu_planner *planner, int streams)
+{
+    static const gpu_family FAMILIES[] = {GPU_STREAM_LOAD, GPU_STREAM_STORE, GPU_STREAM_COPY,
+                                          GPU_STREAM_UPDATE};
+    for (size_t l = 0; l < GPU_LEVEL_COUNT; l++) {
+        for (size_t f = 0; f < COUNT_OF(FAMILIES); f++) {
+            struct gpu_draft draft = gpu_draft_bandwidth(planner, FAMILIES[f], &planner->levels[l]);
+            append_in_each_shape(planner, on_streams(draft, streams));
+        }
+    }
+    gpu_append(planner, on_streams(gpu_draft_transfer(planner, GPU_HOST_TO_DEVICE), streams));
+    gpu_append(planner, on_streams(gpu_draft_transfer(planner, GPU_DEVICE_TO_HOST), streams));
+}
+
+/* Between L2 and DRAM a working set belongs to neither. */
+static const char *level_of(const struct gpu_planner *planner, gpu_path path, uint64_t bytes)
+{
+    const uint64_t l2_bytes = planner->card->properties.l2_bytes;
+    if (path == GPU_PATH_CACHED)
+        return "L1";
+    if (bytes <= l2_bytes / 2)
+        return "L2";
+    return bytes >= 4 * l2_bytes ? "DRAM" : "";
+}
+
+static void plan_rung(struct gpu_planner *planner, gpu_path path, uint64_t bytes, int streams)
+{
+    const struct gpu_level rung = {
+        .name = level_of(planner, path, bytes),
+        .path = path,
+        .bytes = bytes,
+        .least_bytes = bytes - bytes / 8,
+        .most_bytes = bytes,
+        .wanted = options_allow_size(planner->card->options, (double)bytes),
+    };
+    struct gpu_draft draft = gpu_draft_bandwidth(planner, GPU_STREAM_LOAD, &rung);
+    draft.job.point.role = ROLE_SWEEP;
+    draft.job.sample_seconds = SWEEP_SAMPLE_SECONDS;
+    draft.recipe.brief_search = true;
+    gpu_append(planner, on_streams(draft, streams));
+}
+
+/* Rungs are 1, 2, 3, 4, 6, 8, 12, ... tiles for each SM; a quick run takes the powers of two. */
+static void plan_ladder(struct gpu_planner *planner, gpu_path path, uint64_t least_bytes,
+                        uint64_t most_bytes, int streams)
+{
+    const struct gpu_card *card = planner->card;
+    const uint64_t unit = (uint64_t)card->properties.multiprocessors * GPU_TILE_BYTES;
+    for (uint64_t bytes = unit; bytes <= most_bytes; bytes *= 2) {
+        const uint64_t between = bytes + bytes / 2;
+        if (bytes < least_bytes)
+            continue;
+        plan_rung(planner, path, bytes, streams);
+        if (card->options->effort != EFFORT_QUICK && bytes > unit && between <= most_bytes)
+            plan_rung(planner, path, between, streams);
+    }
+}
+
+/* All the L1 caches together can hold as much as L2, so one ladder would show no L2 plateau.
+ * There are two: through L1 while the data fits there, and past L1 from small sizes on. */
+static void plan_sweep(struct gpu_planner *planner, int streams)
+{
+    const struct gpu_card *card = planner->card;
+    const uint64_t multiprocessors = (uint64_t)card->properties.multiprocessors;
+    const uint64_t l1_bytes = multiprocessors * (uint64_t)card->architecture->l1_kib * 1024;
+    const uint64_t asked_bytes = (uint64_t)card->options->largest_size_bytes;
+    const uint64_t most_bytes = larger(asked_bytes, planner->levels[GPU_DRAM].bytes);
+    plan_ladder(planner, GPU_PATH_CACHED, 0, l1_bytes * 3 / 4, streams);
+    plan_ladder(planner, GPU_PATH_UNCACHED, multiprocessors * 8 * GPU_TILE_BYTES,
+                smaller(most_bytes, gpu_usable_bytes(card)), streams);
+}
+
+static void plan_curve(struct gpu_planner *planner, const char *precision,
+                       const struct gpu_level *level, int streams)
+{
+    const struct sweep_options *options = planner->card->options;
+    ARRAY_EACH (flops, &options->flops)
+        gpu_append(planner,
+                   on_streams(gpu_draft_mixed(planner, precision, level, *flops), streams));
+    if (options->flops.count)
+        return;
+    const int factor = options->effort == EFFORT_QUICK ? 4 : 2;
+    for (int flops = factor / 2; flops <= MOST_DEFAULT_FLOPS; flops *= factor)
+        gpu_append(planner, on_streams(gpu_draft_mixed(planner, precision, level, flops), streams));
+}
+
+static bool has_curves(const struct sweep_options *options, const char *precision)
+{
+    return !text_empty(options->precisions) || options->effort == EFFORT_THOROUGH ||
+           text_equal(precision, "fp64") ||
+           (text_equal(precision, "fp32") && options->effort != EFFORT_QUICK);
+}
+
+static void plan_curves(struct gpu_planner *planner, int streams)
+{
+    for (size_t p = 0; p < GPU_PRECISION_COUNT; p++)
+        if (has_curves(planner->card->options, GPU_PRECISIONS[p]))
+            for (size_t l = 0; l < GPU_LEVEL_COUNT; l++)
+                plan_curve(planner, GPU_PRECISIONS[p], &planner->levels[l], streams);
+}
+
+void gpu_plan_bursts(struct gpu_planner *planner)
+{
+    const struct int_list counts = gpu_stream_counts(planner->card->options);
+    ARRAY_EACH (streams, &counts) {
+        plan_compute(planner, *streams);
+        plan_bandwidth(planner, *streams);
+        plan_sweep(planner, *streams);
+        plan_curves(planner, *streams);
+    }
+}

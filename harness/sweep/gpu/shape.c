@@ -1,0 +1,210 @@
+#include "sweep/gpu/shape.h"
+
+#include <math.h>
+
+#include "sweep/gpu/launch.h"
+
+static const double TRIAL_SECONDS = 1e-3;
+static const uint32_t MOST_SLICE_TILES = (1U << 31U) / GPU_TILE_BYTES;
+
+/* A brief search tries only the first. */
+static const int BLOCK_SIZES[] = {256, 1024, 512, 128};
+static const uint32_t SHORT_BLOCK_STEPS[] = {1, 4, 2};
+enum { BRIEF_BLOCK_SIZES = 2, BRIEF_SHORT_BLOCK_STEPS = 2 };
+
+struct search {
+    struct gpu_card *card;
+    const struct gpu_recipe *recipe;
+    uint64_t working_set_bytes; /* the recipe's, cut to the memory that there is */
+    ARRAY_OF(struct gpu_shape) shapes;
+    struct error refusal; /* why the last shape that did not suit did not */
+};
+
+static uint64_t source_tiles(const struct search *search)
+{
+    const bool copies = search->recipe->kernel->family == GPU_STREAM_COPY;
+    return search->working_set_bytes / GPU_TILE_BYTES / (copies ? 2 : 1);
+}
+
+static uint32_t slice_tiles(const struct search *search, uint32_t blocks, uint32_t threads)
+{
+    const uint64_t tiles = smaller(source_tiles(search) / blocks, MOST_SLICE_TILES);
+    const uint32_t groups = threads / GPU_TILE_THREADS;
+    switch (search->recipe->kernel->path) {
+    case GPU_PATH_NONE:
+        return 0;
+    case GPU_PATH_SHARED:
+        return GPU_SHARED_BYTES / GPU_TILE_BYTES;
+    case GPU_PATH_CACHED:
+        return (uint32_t)larger(tiles, 1);
+    default:
+        /* If groups shared tiles, their loads could be merged on the way to L2. */
+        return (uint32_t)larger(tiles / groups, 1) * groups;
+    }
+}
+
+static bool suits(const struct search *search, const struct gpu_shape *shape, struct error *why)
+{
+    const struct gpu_recipe *recipe = search->recipe;
+    const uint64_t bytes = gpu_shape_bytes(recipe->kernel, shape);
+    const uint64_t most_bytes = smaller(recipe->most_bytes, search->card->buffers.data_bytes);
+    if (shape->blocks < recipe->streams)
+        return error_set(why, ERROR_FAILED, "%u blocks cannot fill %u streams", shape->blocks,
+                         recipe->streams);
+    if (bytes < recipe->least_bytes || bytes > most_bytes)
+        return error_set(why, ERROR_FAILED,
+                         "%u blocks of %u threads work on %s, but this point needs %s to %s",
+                         shape->blocks, shape->threads, format_size((double)bytes),
+                         format_size((double)recipe->least_bytes), format_size((double)most_bytes));
+    return true;
+}
+
+static bool offer(struct search *search, struct gpu_shape shape, struct error *error)
+{
+    if (!shape.short_blocks)
+        shape.slice_tiles = slice_tiles(search, shape.blocks, shape.threads);
+    if (!suits(search, &shape, &search->refusal))
+        return true;
+    ARRAY_EACH (known, &search->shapes)
+        if (known->blocks == shape.blocks && known->threads == shape.threads)
+            return true;
+    return ARRAY_APPEND(&search->shapes, shape) || error_out_of_memory(error);
+}
+
+static bool offer_blocks(struct search *search, uint64_t blocks, uint32_t threads,
+                         struct error *error)
+{
+    return offer(search, (struct gpu_shape){.blocks = (uint32_t)blocks, .threads = threads}, error);
+}
+
+/* They even out SMs that are nearer to memory or farther from it. */
+static bool offer_short_blocks(struct search *search, uint32_t threads, struct error *error)
+{
+    const size_t count =
+        search->recipe->brief_search ? BRIEF_SHORT_BLOCK_STEPS : COUNT_OF(SHORT_BLOCK_STEPS);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t tiles = threads / GPU_TILE_THREADS * SHORT_BLOCK_STEPS[i];
+        const struct gpu_shape shape = {(uint32_t)(source_tiles(search) / tiles), threads, tiles,
+                                        .short_blocks = true};
+        if (!offer(search, shape, error))
+            return false;
+    }
+    return true;
+}
+
+static bool offer_block_size(struct search *search, uint32_t threads, struct error *error)
+{
+    const struct gpu_card *card = search->card;
+    const struct gpu_recipe *recipe = search->recipe;
+    const gpu_kernel *kernel = recipe->kernel;
+    int resident = 0;
+    if (!gpu_succeeded(card->module->resident_blocks(card->context,
+                                                     (size_t)(kernel - card->module->kernels),
+                                                     threads, &resident),
+                       error))
+        return false;
+    if (!resident || threads % (uint32_t)kernel->group_threads) {
+        error_record(&search->refusal, ERROR_FAILED,
+                     "%s needs blocks of a multiple of %d threads, up to %d", kernel->name,
+                     (int)larger((uint64_t)kernel->group_threads, GPU_TILE_THREADS),
+                     kernel->max_block_threads);
+        return true;
+    }
+    if (recipe->blocks)
+        return offer_blocks(search, recipe->blocks, threads, error);
+    ARRAY_EACH (blocks, &card->options->gpu_blocks)
+        if (!offer_blocks(search, (uint64_t)*blocks, threads, error))
+            return false;
+    if (card->options->gpu_blocks.count)
+        return true;
+    const uint64_t multiprocessors = (uint64_t)card->properties.multiprocessors;
+    return offer_blocks(search, multiprocessors * (uint64_t)resident, threads, error) &&
+           offer_blocks(search, multiprocessors, threads, error) &&
+           (kernel->path != GPU_PATH_UNCACHED || offer_short_blocks(search, threads, error));
+}
+
+static bool list_shapes(struct search *search, struct error *error)
+{
+    const struct gpu_recipe *recipe = search->recipe;
+    const struct int_list *given = &search->card->options->gpu_threads;
+    if (recipe->threads)
+        return offer_block_size(search, recipe->threads, error);
+    const int *sizes = given->count ? given->items : BLOCK_SIZES;
+    const size_t count = given->count ? given->count : COUNT_OF(BLOCK_SIZES);
+    for (size_t i = 0; i < count; i++) {
+        if (recipe->brief_search && !given->count && i >= BRIEF_BLOCK_SIZES && search->shapes.count)
+            break;
+        if (!offer_block_size(search, (uint32_t)sizes[i], error))
+            return false;
+    }
+    return true;
+}
+
+static double work_in(const struct sample *sample)
+{
+    return sample->flops + sample->bytes;
+}
+
+/* Work per second. `expected` is that of the shape before, which sizes the first launch. */
+static bool time_shape(struct search *search, const struct gpu_shape *shape, double expected,
+                       double *rate, struct error *error)
+{
+    enum { MOST_LAUNCHES = 8, GOOD_LAUNCHES = 2 };
+    const gpu_launch least = gpu_describe_launch(search->card, search->recipe, shape, 1);
+    const struct sample unit = gpu_work_of(search->recipe->kernel, &least);
+    if (!gpu_calibrate_timer(search->card, &least, error))
+        return false;
+    *rate = 0;
+    for (int launches = 0, good = 0; launches < MOST_LAUNCHES && good < GOOD_LAUNCHES; launches++) {
+        const double amount = fmin(expected * TRIAL_SECONDS / work_in(&unit) + 1, INT32_MAX);
+        const gpu_launch launch =
+            gpu_describe_launch(search->card, search->recipe, shape, (uint64_t)amount);
+        struct sample sample;
+        if (!gpu_time_launch(search->card, &launch, &sample, error))
+            return false;
+        expected = work_in(&sample) / sample.seconds;
+        *rate = fmax(*rate, expected);
+        good += sample.seconds > TRIAL_SECONDS / 2;
+    }
+    return true;
+}
+
+static bool pick_fastest(struct search *search, struct gpu_shape *best, struct error *error)
+{
+    double best_rate = 0;
+    double rate = 0;
+    uint64_t bytes = 0;
+    ARRAY_EACH (shape, &search->shapes)
+        bytes = larger(bytes, gpu_shape_bytes(search->recipe->kernel, shape));
+    if (!gpu_load_operands(search->card, search->recipe->kernel, bytes, error))
+        return false;
+    ARRAY_EACH (shape, &search->shapes) {
+        if (!time_shape(search, shape, rate, &rate, error))
+            return false;
+        if (rate > best_rate) {
+            best_rate = rate;
+            *best = *shape;
+        }
+    }
+    return best_rate > 0 || error_set(error, ERROR_FAILED, "the card's timer gave no time");
+}
+
+bool gpu_choose_shape(struct gpu_card *card, struct gpu_recipe *recipe, struct error *error)
+{
+    struct search search = {
+        .card = card,
+        .recipe = recipe,
+        .working_set_bytes = smaller(recipe->working_set_bytes, card->buffers.data_bytes),
+    };
+    if (card->buffers.data_bytes < recipe->least_bytes)
+        return error_set(error, ERROR_FAILED,
+                         "out of device memory: this point needs %s, and only %s could be had",
+                         format_size((double)recipe->least_bytes),
+                         format_size((double)card->buffers.data_bytes));
+    bool found = list_shapes(&search, error);
+    if (found && !search.shapes.count)
+        found = error_set(error, ERROR_FAILED, "%s", search.refusal.message);
+    found = found && pick_fastest(&search, &recipe->shape, error);
+    ARRAY_FREE(&search.shapes);
+    return found;
+}

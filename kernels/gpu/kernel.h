@@ -1,0 +1,98 @@
+/* What a GPU kernel is: its descriptor, which the generator fills in, and its arguments.
+ *
+ * Every kernel repeats one step. The descriptor says what a step costs, so the work of a launch
+ * is that cost times the steps times the groups of threads. */
+#ifndef ERT_KERNELS_GPU_KERNEL_H
+#define ERT_KERNELS_GPU_KERNEL_H
+
+#include <stdint.h>
+
+enum {
+    /* In one step of a stream kernel, 32 neighbouring threads move one tile. */
+    GPU_TILE_THREADS = 32,
+    GPU_ACCESS_BYTES = 16,
+    GPU_TILE_ACCESSES = 8,
+    GPU_TILE_ROW_BYTES = GPU_TILE_THREADS * GPU_ACCESS_BYTES,
+    GPU_TILE_BYTES = GPU_TILE_ROW_BYTES * GPU_TILE_ACCESSES,
+    /* The most that one block of a shared-memory kernel holds. */
+    GPU_SHARED_BYTES = 16384,
+    /* Arithmetic works on 64-bit words of one, two or four numbers. */
+    GPU_WORD_BYTES = 8,
+    GPU_VECTOR_CHAINS = 8,
+    GPU_MIXED_CHAINS = 4,
+    /* A matrix kernel cycles through this many A and B operands. */
+    GPU_MATRIX_A_SLICES = 4,
+    GPU_MATRIX_B_SLICES = 2,
+    /* So many consecutive threads report a result. */
+    GPU_CHECKED_THREADS = 64,
+    GPU_RESULT_BYTES = 65536,
+};
+
+typedef enum {
+    GPU_VECTOR_FMA,   /* x = x * x + c, in registers */
+    GPU_VECTOR_ADD,   /* a += b and b -= a, then x = c - x, in registers */
+    GPU_MATRIX,       /* D += A B on the matrix units */
+    GPU_STREAM_LOAD,  /* adds up all 32-bit words */
+    GPU_STREAM_STORE, /* writes random bits */
+    GPU_STREAM_COPY,
+    GPU_STREAM_UPDATE, /* adds a random key in place */
+    GPU_STREAM_MIXED,  /* loads v, then x = x * x + v and x = |x| + v as often as asked */
+} gpu_family;
+
+/* The way that a stream kernel takes to its data. */
+typedef enum {
+    GPU_PATH_NONE,
+    GPU_PATH_SHARED,
+    GPU_PATH_CACHED,   /* through L1 */
+    GPU_PATH_UNCACHED, /* past L1, so that every byte comes from L2 or DRAM */
+} gpu_path;
+
+/* A binary floating-point format, or with no exponent bits a signed integer. The mantissa stands
+ * directly under the exponent, so the lowest 13 bits of TF32 are unused. */
+typedef struct {
+    int bits, exponent_bits, mantissa_bits, exponent_bias;
+} gpu_format;
+
+/* One step adds A[s] (m by k) times B[s % B_SLICES] (k by n) to D, for each slice s, `rounds`
+ * times. The data holds every A row by row, then every B column by column; D is row by row. */
+typedef struct {
+    int m, n, k, rounds;
+    gpu_format accumulator;
+} gpu_matrix;
+
+typedef struct {
+    const char *name;
+    gpu_family family;
+    gpu_path path;
+    const char *precision; /* NULL where there is no arithmetic */
+    gpu_format format;
+    int group_threads; /* threads that do one step together */
+    int max_block_threads;
+    /* Per group and step. A mixed kernel does `flops` for each FLOP per element. */
+    uint64_t flops, bytes;
+    uint64_t addend; /* c of a vector kernel, in every lane of a word */
+    gpu_matrix matrix;
+} gpu_kernel;
+
+/* Sums over the blocks that time themselves. Their ratio is the clock that the SMs ran at. */
+typedef struct {
+    unsigned long long cycles, timer_ticks;
+} gpu_stopwatch;
+
+/* Pointers are the device's. Block b of a stream kernel owns the slice at b * slice_bytes. Group g
+ * of the block starts at tile g of the slice and advances by `advance_bytes`, wrapping around. */
+typedef struct {
+    char *data;
+    char *results; /* GPU_RESULT_BYTES: a word from each checked thread, or D */
+    gpu_stopwatch *stopwatch;
+    uint64_t copy_offset_bytes;    /* from the source of a copy to its destination */
+    uint64_t first_checked_thread; /* numbered over all streams */
+    uint32_t first_block;          /* the blocks of the streams before this one */
+    uint32_t timed_block_mask;     /* blocks with none of these bits time themselves */
+    uint32_t steps;
+    uint32_t slice_bytes, advance_bytes;
+    uint32_t flops_per_element;
+    uint32_t key; /* seeds what is stored, and is what an update adds */
+} gpu_arguments;
+
+#endif

@@ -1,0 +1,206 @@
+#include "kernels/gpu/reference.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/gpu/number.h"
+
+enum {
+    PART_BYTES = GPU_TILE_ACCESSES * GPU_ACCESS_BYTES,
+    PART_WORDS = PART_BYTES / GPU_WORD_BYTES
+};
+
+static size_t lanes(gpu_format format)
+{
+    return 8 * GPU_WORD_BYTES / (size_t)format.bits;
+}
+
+/* a * b + c with one rounding. For 16-bit operands the double is exact. */
+static double fused(gpu_format format, double a, double b, double c)
+{
+    if (format.bits == 64)
+        return fma(a, b, c);
+    if (format.bits == 32)
+        return fmaf((float)a, (float)b, (float)c);
+    return gpu_decode(format, gpu_encode(format, a * b + c));
+}
+
+static uint64_t sum_of_words(const uint64_t *words, size_t count)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += words[i];
+    return sum;
+}
+
+/* One step of two neighbouring chains, in one lane. The number of operations follows from the
+ * declared FLOPs, so a wrong count fails the check. */
+static void advance_pair(const gpu_kernel *kernel, double *a, double *b)
+{
+    const gpu_format format = kernel->format;
+    const double c = gpu_element(format, &kernel->addend, 0);
+    const uint64_t flops = kernel->flops / lanes(format) / GPU_VECTOR_CHAINS;
+    if (kernel->family == GPU_VECTOR_FMA) {
+        for (uint64_t i = 0; i < flops / 2; i++) {
+            *a = fused(format, *a, *a, c);
+            *b = fused(format, *b, *b, c);
+        }
+        return;
+    }
+    *a = fused(format, 1, *a, *b);
+    *b = fused(format, -1, *a, *b);
+    for (uint64_t i = 1; i < flops; i++) {
+        *a = fused(format, -1, *a, c);
+        *b = fused(format, -1, *b, c);
+    }
+}
+
+static uint64_t vector_result(const gpu_case *run, uint64_t thread)
+{
+    const gpu_format format = run->kernel->format;
+    uint64_t chains[GPU_VECTOR_CHAINS];
+    memcpy(chains, run->pattern + thread % run->launch->threads * sizeof chains, sizeof chains);
+    for (size_t chain = 0; chain < GPU_VECTOR_CHAINS; chain += 2) {
+        for (size_t lane = 0; lane < lanes(format); lane++) {
+            double a = gpu_element(format, &chains[chain], lane);
+            double b = gpu_element(format, &chains[chain + 1], lane);
+            for (uint32_t step = 0; step < run->launch->arguments.steps; step++)
+                advance_pair(run->kernel, &a, &b);
+            gpu_set_element(format, &chains[chain], lane, a);
+            gpu_set_element(format, &chains[chain + 1], lane, b);
+        }
+    }
+    return sum_of_words(chains, GPU_VECTOR_CHAINS);
+}
+
+static void load_part(const gpu_case *run, uint64_t thread, uint64_t step, void *part)
+{
+    const gpu_arguments *arguments = &run->launch->arguments;
+    const uint64_t block = thread / run->launch->threads;
+    const uint64_t group = thread % run->launch->threads / GPU_TILE_THREADS;
+    const uint64_t tile =
+        block * arguments->slice_bytes +
+        (group * GPU_TILE_BYTES + step * arguments->advance_bytes) % arguments->slice_bytes;
+    const unsigned char *first =
+        run->pattern + tile % run->pattern_bytes + thread % GPU_TILE_THREADS * GPU_ACCESS_BYTES;
+    for (size_t row = 0; row < GPU_TILE_ACCESSES; row++)
+        memcpy((char *)part + row * GPU_ACCESS_BYTES, first + row * GPU_TILE_ROW_BYTES,
+               GPU_ACCESS_BYTES);
+}
+
+static uint64_t load_result(const gpu_case *run, uint64_t thread)
+{
+    uint32_t sum = 0;
+    for (uint32_t step = 0; step < run->launch->arguments.steps; step++) {
+        uint32_t part[PART_BYTES / sizeof sum];
+        load_part(run, thread, step, part);
+        for (size_t i = 0; i < PART_BYTES / sizeof sum; i++)
+            sum += part[i];
+    }
+    return (uint64_t)sum * run->launch->arguments.key;
+}
+
+/* Takes x through one step's addends, of which there are `count`. */
+static double mix(gpu_format format, double x, const double *addends, size_t count, uint32_t flops)
+{
+    for (uint32_t pass = 0; pass < flops / 2; pass++)
+        for (size_t i = 0; i < count; i++)
+            x = fused(format, x, x, addends[i]);
+    if (flops % 2)
+        for (size_t i = 0; i < count; i++)
+            x = fused(format, 1, fabs(x), addends[i]);
+    return x;
+}
+
+static uint64_t mixed_result(const gpu_case *run, uint64_t thread)
+{
+    enum { CHAIN_WORDS = PART_WORDS / GPU_MIXED_CHAINS };
+    const gpu_format format = run->kernel->format;
+    uint64_t chains[GPU_MIXED_CHAINS] = {0};
+    for (uint32_t step = 0; step < run->launch->arguments.steps; step++) {
+        uint64_t part[PART_WORDS];
+        load_part(run, thread, step, part);
+        for (size_t chain = 0; chain < GPU_MIXED_CHAINS; chain++) {
+            for (size_t lane = 0; lane < lanes(format); lane++) {
+                double addends[CHAIN_WORDS];
+                for (size_t i = 0; i < CHAIN_WORDS; i++)
+                    addends[i] = gpu_element(format, &part[i * GPU_MIXED_CHAINS + chain], lane);
+                const double x = mix(format, gpu_element(format, &chains[chain], lane), addends,
+                                     CHAIN_WORDS, run->launch->arguments.flops_per_element);
+                gpu_set_element(format, &chains[chain], lane, x);
+            }
+        }
+    }
+    return sum_of_words(chains, GPU_MIXED_CHAINS);
+}
+
+uint64_t gpu_reference_result(const gpu_case *run, uint64_t thread)
+{
+    if (run->kernel->family == GPU_STREAM_LOAD)
+        return load_result(run, thread);
+    if (run->kernel->family == GPU_STREAM_MIXED)
+        return mixed_result(run, thread);
+    return vector_result(run, thread);
+}
+
+static uint32_t stored_word(const gpu_launch *launch, uint64_t offset_bytes)
+{
+    const gpu_arguments *arguments = &launch->arguments;
+    const uint64_t tile = offset_bytes % arguments->slice_bytes / GPU_TILE_BYTES;
+    const uint64_t thread = offset_bytes / arguments->slice_bytes * launch->threads +
+                            tile * GPU_TILE_THREADS % launch->threads +
+                            offset_bytes % GPU_TILE_ROW_BYTES / GPU_ACCESS_BYTES;
+    const uint64_t row = offset_bytes % GPU_TILE_BYTES / GPU_TILE_ROW_BYTES;
+    const uint64_t place = (row * GPU_ACCESS_BYTES + offset_bytes % GPU_ACCESS_BYTES) / 4;
+    uint32_t state = ((uint32_t)thread * 2 + 1) * arguments->key;
+    for (uint64_t i = 0; i <= place; i++)
+        state *= arguments->key;
+    return state;
+}
+
+uint32_t gpu_reference_written(const gpu_case *run, uint64_t offset_bytes)
+{
+    const gpu_arguments *arguments = &run->launch->arguments;
+    if (run->kernel->family == GPU_STREAM_STORE)
+        return stored_word(run->launch, offset_bytes);
+    uint32_t word = 0;
+    memcpy(&word, run->pattern + offset_bytes % run->pattern_bytes, sizeof word);
+    if (run->kernel->family == GPU_STREAM_UPDATE && offset_bytes % GPU_ACCESS_BYTES == 0) {
+        const uint64_t step_bytes =
+            run->launch->threads / GPU_TILE_THREADS * (uint64_t)GPU_TILE_BYTES;
+        word += arguments->key * (uint32_t)(arguments->steps * step_bytes / arguments->slice_bytes);
+    }
+    return word;
+}
+
+/* Of the sum of the products' sizes. FP8 units keep only about 14 bits while they add. */
+static double relative_tolerance(gpu_format format)
+{
+    if (format.exponent_bits == 0)
+        return 0;
+    if (format.bits == 64)
+        return 1e-13;
+    return format.bits == 8 ? 1e-2 : 2e-5;
+}
+
+double gpu_reference_product(const gpu_case *run, int row, int column, double *tolerance)
+{
+    const gpu_format format = run->kernel->format;
+    const gpu_matrix *matrix = &run->kernel->matrix;
+    double sum = 0, sizes = 0;
+    for (int slice = 0; slice < GPU_MATRIX_A_SLICES; slice++) {
+        const int a_row = slice * matrix->m + row;
+        const int b_row =
+            GPU_MATRIX_A_SLICES * matrix->m + slice % GPU_MATRIX_B_SLICES * matrix->n + column;
+        for (size_t k = 0; k < (size_t)matrix->k; k++) {
+            const double product =
+                gpu_element(format, run->pattern, (size_t)a_row * (size_t)matrix->k + k) *
+                gpu_element(format, run->pattern, (size_t)b_row * (size_t)matrix->k + k);
+            sum += product;
+            sizes += fabs(product);
+        }
+    }
+    const double repeats = (double)matrix->rounds * run->launch->arguments.steps;
+    *tolerance = repeats * sizes * relative_tolerance(format);
+    return repeats * sum;
+}

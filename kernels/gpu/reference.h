@@ -1,0 +1,26 @@
+/* What each GPU kernel must produce, worked out in plain C, one number at a time. */
+#ifndef ERT_KERNELS_GPU_REFERENCE_H
+#define ERT_KERNELS_GPU_REFERENCE_H
+
+#include "kernels/gpu/module.h"
+
+/* One round of a launch, on data that is `pattern` over and over. */
+typedef struct {
+    const gpu_kernel *kernel;
+    const gpu_launch *launch;
+    const unsigned char *pattern;
+    size_t pattern_bytes; /* whole tiles, or all the operands of a matrix kernel */
+} gpu_case;
+
+/* The exact word that a thread of a vector, load or mixed kernel reports. */
+uint64_t gpu_reference_result(const gpu_case *run, uint64_t thread);
+
+/* The exact 32 bits at `offset_bytes` in the destination of a store, copy or update kernel, whose
+ * groups have tiles of their own and made whole passes over them. */
+uint32_t gpu_reference_written(const gpu_case *run, uint64_t offset_bytes);
+
+/* An element of D. Matrix units round their sums in ways that vendors do not specify, so the
+ * hardware may differ from it by `*tolerance`. */
+double gpu_reference_product(const gpu_case *run, int row, int column, double *tolerance);
+
+#endif

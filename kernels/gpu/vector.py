@@ -1,0 +1,114 @@
+"""Kernels that keep the vector units busy from registers.
+
+FMA kernels iterate x = x * x + c, which is chaotic and bounded for c near -1.88. Additions alone
+cannot be chaotic, so random numbers go round a cycle: a += b and b -= a once in a step, and else
+x = c - x, which has one register operand and so cannot meet a register bank conflict.
+"""
+
+from __future__ import annotations
+
+import math
+
+from kernels.gpu.model import (
+    LAYOUT,
+    VECTOR_FORMATS,
+    Format,
+    Kernel,
+    Statement,
+    repeated,
+    report_chains,
+)
+
+CHAINS = LAYOUT["VECTOR_CHAINS"]
+# FP32 needs every issue slot, so the loop's own three instructions have to be rare.
+OPERATIONS_PER_CHAIN = 64
+ADDEND = 1.88
+
+
+def _rounded(value: float, number: Format) -> float:
+    fraction, exponent = math.frexp(value)
+    digits = number.mantissa_bits + 1
+    return math.ldexp(round(math.ldexp(fraction, digits)), exponent - digits)
+
+
+def shortest_cycle(addend: float, number: Format) -> int:
+    """The shortest cycle that a start in (-1.75, -1.5] ends in; 0 if one meets a tiny number."""
+    smallest_normal = 2.0 ** (1 - number.exponent_bias)
+    seen: set[float] = set()
+    cycles = []
+    for start in range(2 ** (number.mantissa_bits - 2)):
+        x = -1.5 - start * 2.0**-number.mantissa_bits
+        path: list[float] = []
+        while x not in seen:
+            if abs(x) < smallest_normal:
+                return 0
+            seen.add(x)
+            path.append(x)
+            x = _rounded(x * x + addend, number)
+        if x in path:
+            cycles.append(len(path) - path.index(x))
+    return min(cycles)
+
+
+def choose_addend(number: Format) -> float:
+    """With 16 bits every orbit soon repeats, so take the c whose orbits stay liveliest."""
+    if number.bits > 16:
+        return -_rounded(ADDEND, number)
+    scale = 1 << number.mantissa_bits
+    near = range(int((ADDEND - 0.06) * scale), int((ADDEND + 0.06) * scale))
+    return max((-steps / scale for steps in near), key=lambda c: shortest_cycle(c, number))
+
+
+def _word_of(addend: float, number: Format) -> int:
+    """A number between -2 and -1, in every lane."""
+    mantissa = int((-addend - 1) * 2**number.mantissa_bits)
+    lane = 1 << (number.bits - 1) | number.exponent_bias << number.mantissa_bits | mantissa
+    return sum(lane << (number.bits * index) for index in range(number.lanes))
+
+
+def _kernel(op: str, number: Format, condition: str, c: float, step: list[Statement]) -> Kernel:
+    word = f"{number.name}_word"
+    addend = _word_of(c, number)
+    return Kernel(
+        name=f"{op}_{number.name}",
+        family=f"VECTOR_{op.upper()}",
+        condition=condition,
+        before=[
+            f"const uint64_t *start = (const uint64_t *)arguments.data + threadIdx.x * {CHAINS};",
+            *(f"{word} x{chain} = same_bits<{word}>(start[{chain}]);" for chain in range(CHAINS)),
+            f"const {word} c = same_bits<{word}>({addend:#x}ULL);",
+        ],
+        step=step,
+        after=[report_chains(CHAINS)],
+        format=number,
+        addend=addend,
+    )
+
+
+def _fma_kernel(number: Format, condition: str) -> Kernel:
+    each_chain = [
+        Statement(f"x{chain} = square_add(x{chain}, c);", flops=2 * number.lanes)
+        for chain in range(CHAINS)
+    ]
+    step = repeated(each_chain, OPERATIONS_PER_CHAIN)
+    return _kernel("fma", number, condition, choose_addend(number), step)
+
+
+def _add_kernel(number: Format, condition: str) -> Kernel:
+    pairs = [(f"x{chain}", f"x{chain + 1}") for chain in range(0, CHAINS, 2)]
+    lines = [f"{a} = add({a}, {b});" for a, b in pairs]
+    lines += [f"{b} = subtract({b}, {a});" for a, b in pairs]
+    step = [Statement(line, number.lanes) for line in lines]
+    each_chain = [Statement(f"x{i} = subtract(c, x{i});", number.lanes) for i in range(CHAINS)]
+    step += repeated(each_chain, OPERATIONS_PER_CHAIN)
+    # Sums stay under 8. With c on their grid they soon stop rounding, so nothing drifts.
+    grid = 2.0 ** (2 - number.mantissa_bits)
+    return _kernel("add", number, condition, -round(ADDEND / grid) * grid, step)
+
+
+def kernels() -> list[Kernel]:
+    return [
+        build(number, condition)
+        for number, condition in VECTOR_FORMATS.items()
+        for build in (_fma_kernel, _add_kernel)
+    ]

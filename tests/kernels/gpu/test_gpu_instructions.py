@@ -1,0 +1,141 @@
+"""The compiled GPU kernels hold just the arithmetic and traffic that the generator declares."""
+
+import re
+import shutil
+import struct
+import unittest
+from pathlib import Path
+
+from driver import BUILD, ScratchTest, run
+
+from kernels.gpu.generate import all_kernels
+from kernels.gpu.stream import LOOP_FLOPS
+
+KERNELS = {kernel.name: kernel for kernel in all_kernels()}
+BUNDLE_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
+OBJDUMPS = ["/opt/rocm/llvm/bin/llvm-objdump", *(f"llvm-objdump-{n}" for n in range(22, 14, -1))]
+
+
+def declared_flops(kernel):
+    """A mixed kernel holds its loop once, and one pass for each lower bit of the count."""
+    return kernel.flops * (2 * LOOP_FLOPS - 1 if kernel.family == "STREAM_MIXED" else 1)
+
+
+def matrix_flops(shape, products=1):
+    m, n, k = map(int, shape)
+    return 2 * m * n * k * products
+
+
+def ptx_flops(kernel, text):
+    scalar = re.findall(r"\b(fma|add|sub|mul)\.rn\.(?:f64|f32|b?f16(x2))\b", text)
+    flops = sum((2 if op == "fma" else 1) * (2 if pair else 1) for op, pair in scalar)
+    shapes = re.findall(r"mma(?:_async)?\.sync\.aligned\.m(\d+)n(\d+)k(\d+)", text)
+    products = 4 if kernel.name == "mma_fp16_m8n8k4" else 1
+    return flops * kernel.group_threads + sum(matrix_flops(shape, products) for shape in shapes)
+
+
+def amd_flops(kernel, text):
+    scalar = re.findall(r"\bv_(pk_)?(fmac?|fmaak|add|sub|subrev|mul)_f(?:64|32|16)", text)
+    flops = sum((2 if "fma" in op else 1) * (2 if packed else 1) for packed, op in scalar)
+    shapes = re.findall(r"v_mfma_[fi]\d+_(\d+)x(\d+)x(\d+)", text)
+    return flops * kernel.group_threads + sum(map(matrix_flops, shapes))
+
+
+def amd_loop(text):
+    """The instructions that backward branches span. Before them, floats help divide integers."""
+    lines = re.findall(r"^\t(.*?)// ([0-9A-F]+):", text, re.M)
+    spans = []
+    for code, address in lines:
+        branch = re.match(r"s_c?branch\w* (\d+)", code)
+        if branch and int(branch[1]) >= 0x8000:
+            end = int(address, 16)
+            spans.append((end + 4 * (int(branch[1]) - 0xFFFF), end))
+    inside = [code for code, at in lines if any(a <= int(at, 16) <= b for a, b in spans)]
+    return "\n".join(inside)
+
+
+def code_objects(path):
+    """The code for each target in a clang offload bundle."""
+    image = path.read_bytes()
+    start = image.index(BUNDLE_MAGIC)
+    position = start + len(BUNDLE_MAGIC) + 8
+    for _ in range(struct.unpack_from("<Q", image, position - 8)[0]):
+        offset, size, name_size = struct.unpack_from("<3Q", image, position)
+        name = image[position + 24 : position + 24 + name_size].decode()
+        position += 24 + name_size
+        if target := re.search(r"gfx\w+", name):
+            yield target[0], image[start + offset : start + offset + size]
+
+
+class PtxTest(unittest.TestCase):
+    def setUp(self):
+        listings = sorted(BUILD.glob("tests/gpu/sm_*.ptx"), key=lambda path: path.stat().st_mtime)
+        if not listings:
+            self.skipTest("this build has no CUDA module")
+        self.listing = listings[-1]
+        entries = re.split(r"\.entry ", self.listing.read_text())[1:]
+        named = {entry.partition("(")[0]: entry for entry in entries}
+        self.bodies = {name: named[name] for name in KERNELS if "%clock64" in named[name]}
+
+    def test_flops_are_as_declared(self):
+        self.assertGreater(len(self.bodies), 20)
+        for name, body in self.bodies.items():
+            # Before Hopper, BF16 adds by multiplying with one.
+            if "bf16" not in name or int(re.sub(r"\D", "", self.listing.stem)) >= 90:
+                with self.subTest(name):
+                    self.assertEqual(ptx_flops(KERNELS[name], body), declared_flops(KERNELS[name]))
+
+    def test_bytes_are_as_declared_and_take_their_path(self):
+        paths = {"SHARED": r"ld\.shared", "CACHED": r"ld\.global\.ca", "UNCACHED": r"\.global\.cg"}
+        for name, body in self.bodies.items():
+            kernel = KERNELS[name]
+            if kernel.bytes:
+                with self.subTest(name):
+                    accesses = len(re.findall(paths[kernel.path] + r"\.v4\.u32", body))
+                    self.assertEqual(accesses * 16 * kernel.group_threads, kernel.bytes)
+
+    def test_hopper_has_every_matrix_roof(self):
+        if self.listing.stem != "sm_90a":
+            self.skipTest("this build is not for Hopper")
+        for precision in ("tf32", "fp16", "bf16", "fp8", "int8"):
+            self.assertIn(f"wgmma_{precision}", self.bodies)
+        self.assertIn("mma_fp64_m16n8k16", self.bodies)
+
+
+class AmdTest(ScratchTest):
+    def setUp(self):
+        super().setUp()
+        objdump = next(filter(shutil.which, [*OBJDUMPS, "llvm-objdump"]), None)
+        bundles = list(
+            filter(Path.exists, [BUILD / "lib/ert/hip.so", BUILD / "tests/gpu/gfx940.co"])
+        )
+        if not bundles or not objdump:
+            self.skipTest("needs the HIP module and llvm-objdump")
+        self.loops = {}
+        for target, code in (found for bundle in bundles for found in code_objects(bundle)):
+            (self.folder / target).write_bytes(code)
+            listing = run([objdump, "-d", f"--mcpu={target}", self.folder / target]).stdout
+            for name, body in re.findall(r"<(\w+)>:\n(.*?)(?:\n\n|\Z)", listing, re.S):
+                if name in KERNELS and amd_loop(body):
+                    self.loops[target, name] = amd_loop(body)
+
+    def test_flops_and_bytes_are_as_declared(self):
+        self.assertGreater(len(self.loops), 20)
+        for (target, name), loop in self.loops.items():
+            kernel = KERNELS[name]
+            with self.subTest(target=target, kernel=name):
+                self.assertEqual(amd_flops(kernel, loop), declared_flops(kernel))
+                shared = kernel.path == "SHARED"
+                access = r"ds_(?:read|load)_b128" if shared else r"global_\w+_(?:dwordx4|b128)"
+                accesses = len(re.findall(access, loop))
+                self.assertEqual(accesses * 16 * kernel.group_threads, kernel.bytes)
+                self.assertNotRegex(loop, r"scratch_|buffer_(load|store)", "registers spilt")
+
+    def test_cdna_has_its_matrix_roofs_and_packed_fp32(self):
+        cdna2 = {"fp64", "fp32", "fp16", "bf16", "int8"}
+        expected = {"gfx90a": cdna2, "gfx940": cdna2 | {"tf32", "fp8"}}
+        expected["gfx942"] = expected["gfx940"]
+        for target in {target for target, _ in self.loops} & expected.keys():
+            names = [name for on, name in self.loops if on == target and "mfma" in name]
+            self.assertEqual({KERNELS[name].format.name for name in names}, expected[target])
+            self.assertIn("v_pk_fma_f32", self.loops[target, "fma_fp32"])

@@ -1,0 +1,109 @@
+/* The number formats, and the promise that operands stay random, bounded and normal. */
+#include "../../support/unit.h"
+
+#include "gpu_kernel_list.h"
+#include "kernels/gpu/number.h"
+
+static const gpu_format FP64 = {64, 11, 52, 1023};
+static const gpu_format TF32 = {32, 8, 10, 127};
+static const gpu_format FP16 = {16, 5, 10, 15};
+static const gpu_format BF16 = {16, 8, 7, 127};
+static const gpu_format FP8 = {8, 4, 3, 7};
+static const gpu_format INT8 = {8, 0, 7, 0};
+
+static double rounded(gpu_format format, double value)
+{
+    return gpu_decode(format, gpu_encode(format, value));
+}
+
+TEST(formats_match_their_standards)
+{
+    const struct {
+        const gpu_format *format;
+        uint64_t bits;
+        double value;
+    } known[] = {
+        {&FP64, 0x400921fb54442d18, M_PI},
+        {&TF32, 0xbfc00000, -1.5},
+        {&FP16, 0x7bff, 65504},
+        {&FP16, 0x0001, 0x1p-24},
+        {&BF16, 0x4049, 3.140625},
+        {&FP8, 0x7e, 448},
+        {&INT8, 0x81, -127},
+        {&FP16, 0, 0},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+        assert_close(gpu_decode(*known[i].format, known[i].bits), known[i].value, 0);
+        assert_int_equal(gpu_encode(*known[i].format, known[i].value), known[i].bits);
+    }
+}
+
+TEST(ties_round_to_even_and_carry_into_the_exponent)
+{
+    assert_close(rounded(FP16, 2049), 2048, 0);
+    assert_close(rounded(FP16, 2051), 2052, 0);
+    assert_close(rounded(BF16, 1.999), 2, 0);
+}
+
+/* Follows x through the map, and returns how often it changed. */
+static int follow(gpu_format format, const void *addends, size_t addend_count, double x)
+{
+    int changes = 0;
+    for (size_t i = 0; i < 50000; i++) {
+        const double next = rounded(format, x * x + gpu_element(format, addends, i % addend_count));
+        assert_between(fabs(next), ldexp(1, 1 - format.exponent_bias), 2);
+        changes += next != x;
+        x = next;
+    }
+    return changes;
+}
+
+TEST(chains_neither_settle_nor_escape_nor_turn_subnormal)
+{
+    uint64_t data[2048];
+    for (const gpu_kernel *kernel = gpu_kernels; kernel < gpu_kernels + GPU_KERNEL_COUNT;
+         kernel++) {
+        if (kernel->family != GPU_VECTOR_FMA)
+            continue;
+        const gpu_format format = kernel->format;
+        gpu_fill_addends(format, data, sizeof data);
+        assert_between(follow(format, data, sizeof data * 8 / (size_t)format.bits, 0), 49000,
+                       50000);
+        for (size_t start = 0; start < 8; start++)
+            assert_int_equal(follow(format, &kernel->addend, 1, gpu_element(format, data, start)),
+                             50000);
+    }
+}
+
+TEST(matrix_operands_are_never_zero_and_cancel_when_asked)
+{
+    static unsigned char operands[1 << 16];
+    for (const gpu_kernel *kernel = gpu_kernels; kernel < gpu_kernels + GPU_KERNEL_COUNT;
+         kernel++) {
+        if (kernel->family != GPU_MATRIX)
+            continue;
+        const gpu_matrix *matrix = &kernel->matrix;
+        const size_t bytes = gpu_matrix_operand_bytes(kernel);
+        const size_t half = (size_t)matrix->m * (size_t)matrix->k * GPU_MATRIX_A_SLICES / 2;
+        assert_true(bytes <= sizeof operands);
+        assert_true(matrix->m * matrix->n * matrix->accumulator.bits / 8 <= GPU_RESULT_BYTES);
+        gpu_fill_matrix_operands(kernel, true, operands);
+        for (size_t i = 0; i < bytes * 8 / (size_t)kernel->format.bits; i++) {
+            const double value = gpu_element(kernel->format, operands, i);
+            assert_between(fabs(value), 0.125, 127);
+            if (i < half)
+                assert_close(gpu_element(kernel->format, operands, i + half), -value, 0);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(formats_match_their_standards),
+        cmocka_unit_test(ties_round_to_even_and_carry_into_the_exponent),
+        cmocka_unit_test(chains_neither_settle_nor_escape_nor_turn_subnormal),
+        cmocka_unit_test(matrix_operands_are_never_zero_and_cancel_when_asked),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

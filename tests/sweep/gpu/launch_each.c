@@ -1,0 +1,77 @@
+/* Runs each kernel of the first GPU once at each level, and prints what ert counts for that launch.
+ * Nsight Compute, with --profile-from-start off, sees just these launches. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "sweep/device.h"
+
+static const double LAUNCH_SECONDS = 2e-3;
+static const int FLOPS_PER_ELEMENT = 63; /* takes every branch of a mixed kernel */
+
+static void tell_profiler(const char *function_name)
+{
+    int (*function)(void) = NULL;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    void *address = driver ? dlsym(driver, function_name) : NULL;
+    memcpy((void *)&function, (const void *)&address, sizeof function);
+    if (function)
+        function();
+}
+
+static bool launch(struct device *device, struct job *job, struct error *error)
+{
+    const struct device_functions *functions = device->functions;
+    struct sample sample;
+    if (!functions->verify(device, job, error) || !functions->prepare(device, job, error))
+        return false;
+    uint64_t amount = 1;
+    for (;; amount *= 2) {
+        if (!functions->run(device, job, amount, &sample, error))
+            return false;
+        if (sample.seconds >= LAUNCH_SECONDS || amount >= job->most_amount)
+            break;
+    }
+    tell_profiler("cuProfilerStart");
+    const bool ran = functions->run(device, job, amount, &sample, error);
+    tell_profiler("cuProfilerStop");
+    if (ran)
+        printf("launch,%s,%s,%s,%s,%.0f,%.0f\n", job->point.kernel, job->point.precision,
+               job->point.isa, text_or(job->point.level, ""), sample.flops, sample.bytes);
+    return ran;
+}
+
+static bool launch_all(struct device *device, struct error *error)
+{
+    struct plan plan = {0};
+    struct result result = result_blank();
+    bool fine = device->functions->plan(device, false, &plan, &result, error);
+    ARRAY_EACH (job, &plan) {
+        const struct point *point = &job->point;
+        if (fine && !text_equal(point->role, ROLE_SWEEP) && !text_empty(point->isa))
+            fine = launch(device, job, error) || error_prefix(error, "%s", point->kernel);
+    }
+    ARRAY_FREE(&plan);
+    result_free(&result);
+    return fine;
+}
+
+int main(void)
+{
+    int first_gpu = 0;
+    int flops = FLOPS_PER_ELEMENT;
+    const struct sweep_options options = {
+        .effort = EFFORT_THOROUGH,
+        .gpus = {&first_gpu, 1, 1},
+        .flops = {&flops, 1, 1},
+        .largest_size_bytes = 2 * GIB,
+    };
+    struct device_list devices = {0};
+    struct error error = {0};
+    const bool fine = gpu_open(&options, &devices, &error) && launch_all(devices.items[0], &error);
+    if (devices.count)
+        devices.items[0]->functions->close(devices.items[0]);
+    ARRAY_FREE(&devices);
+    if (!fine)
+        fprintf(stderr, "%s\n", error.message);
+    return !fine;
+}

@@ -1,0 +1,287 @@
+/* A GPU module without a GPU: a small Hopper whose times come from a textbook roofline.
+ *
+ * It holds real memory, checks that every launch stays inside it, and works out a launch's output
+ * only when that is downloaded. Words in ERT_SIMULATED_GPU add cards and faults; see scenario(). */
+#include <dlfcn.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu_kernel_list.h"
+#include "kernels/gpu/number.h"
+#include "kernels/gpu/reference.h"
+
+enum { MULTIPROCESSORS = 8, MOST_ALLOCATIONS = 8, BEST_BLOCK_THREADS = 512 };
+static const uint64_t MIB = 1U << 20U;
+static const uint64_t L2_BYTES = 4U << 20U;
+static const double CLOCK_HZ = 1.5e9;
+static const double AMD_TIMER_HZ = 25e6;
+static const double LINK_BYTES_PER_SECOND = 20e9;
+
+struct allocation {
+    char *start;
+    uint64_t bytes;
+    gpu_memory kind;
+};
+
+struct gpu_context {
+    struct allocation allocations[MOST_ALLOCATIONS];
+    gpu_launch launch;
+    bool launched; /* and no transfer has overwritten its data since */
+};
+
+/* two: a second card. amd: an MI250 behind hip.so, and no CUDA driver. no_driver: neither.
+ * little_memory: reports little free. stolen_memory: gives far less than it reports.
+ * wrong_output and failed_launch: these strike the FP32 kernels. no_pinned_memory. old_module. */
+static bool scenario(const char *word)
+{
+    const char *words = getenv("ERT_SIMULATED_GPU");
+    return words && strstr(words, word);
+}
+
+static bool loaded_as_hip(void)
+{
+    Dl_info self;
+    return dladdr(&CLOCK_HZ, &self) && strstr(self.dli_fname, "/hip.so");
+}
+
+static bool is_struck(const gpu_kernel *kernel, const char *fault)
+{
+    return scenario(fault) && strstr(kernel->name, "fp32");
+}
+
+static const char *count_devices(int *count)
+{
+    *count = scenario("two") ? 2 : 1;
+    return scenario("no_driver") || loaded_as_hip() != scenario("amd") ? "no simulated driver"
+                                                                       : NULL;
+}
+
+static uint64_t free_bytes(void)
+{
+    return (scenario("little_memory") ? 64 : 128) * MIB;
+}
+
+static const char *open_context(int device, gpu_context **context, gpu_properties *properties)
+{
+    *properties = (gpu_properties){
+        .name = "Simulated GPU",
+        .multiprocessors = MULTIPROCESSORS,
+        .warp_threads = scenario("amd") ? 64 : 32,
+        .driver_version = 12040,
+        .runtime_version = 12040,
+        .max_clock_hz = 2e9,
+        .timer_hz = scenario("amd") ? 0 : 1e9,
+        .shared_bytes_per_multiprocessor = 65536,
+        .l2_bytes = L2_BYTES,
+        .memory_bytes = 256 * MIB,
+        .free_bytes = free_bytes(),
+    };
+    snprintf(properties->architecture, sizeof properties->architecture, "%s",
+             scenario("amd") ? "gfx90a" : "sm_90");
+    snprintf(properties->pci_address, sizeof properties->pci_address, "0000:F%d:00.0", device);
+    *context = calloc(1, sizeof **context);
+    return *context ? NULL : "out of host memory";
+}
+
+static void close_context(gpu_context *context)
+{
+    free(context);
+}
+
+static const char *allocate(gpu_context *context, gpu_memory kind, uint64_t bytes, void **memory)
+{
+    const uint64_t most_bytes = scenario("stolen_memory") ? 16 * MIB : free_bytes();
+    if (kind == GPU_PINNED_MEMORY ? scenario("no_pinned_memory") : bytes > most_bytes)
+        return "simulated lack of memory";
+    for (size_t i = 0; i < MOST_ALLOCATIONS; i++) {
+        if (!context->allocations[i].start) {
+            *memory = calloc(1, bytes);
+            context->allocations[i] = (struct allocation){*memory, bytes, kind};
+            return *memory ? NULL : "out of host memory";
+        }
+    }
+    return "too many allocations";
+}
+
+static const char *release(gpu_context *context, gpu_memory kind, void *memory)
+{
+    for (size_t i = 0; i < MOST_ALLOCATIONS; i++) {
+        if (context->allocations[i].start == memory && context->allocations[i].kind == kind) {
+            free(memory);
+            context->allocations[i].start = NULL;
+            return NULL;
+        }
+    }
+    return "not allocated";
+}
+
+static bool holds(const gpu_context *context, gpu_memory kind, const void *start, uint64_t bytes)
+{
+    for (size_t i = 0; i < MOST_ALLOCATIONS; i++) {
+        const struct allocation *allocation = &context->allocations[i];
+        const uintptr_t offset = (uintptr_t)start - (uintptr_t)allocation->start;
+        if (allocation->start && allocation->kind == kind && offset <= allocation->bytes &&
+            bytes <= allocation->bytes - offset)
+            return true;
+    }
+    return false;
+}
+
+static bool has_kernel(const gpu_kernel *kernel)
+{
+    const char *name = kernel->name;
+    if (!scenario("amd"))
+        return !strstr(name, "mfma");
+    if (kernel->family != GPU_MATRIX)
+        return !strstr(name, "bf16");
+    return strstr(name, "mfma") && !strstr(name, "k32") && !strstr(name, "tf32");
+}
+
+static const char *resident_blocks(gpu_context *context, size_t kernel, uint32_t threads,
+                                   int *blocks)
+{
+    (void)context;
+    const bool fits = threads <= (uint32_t)gpu_kernels[kernel].max_block_threads;
+    *blocks = has_kernel(&gpu_kernels[kernel]) && fits ? (int)(1024 / threads) : 0;
+    return NULL;
+}
+
+static double flops_per_cycle(const gpu_kernel *kernel)
+{
+    const int bits = kernel->format.bits;
+    if (kernel->family == GPU_MATRIX)
+        return bits == 64 || strstr(kernel->name, "mfma") ? 256 : 65536.0 / bits;
+    return (kernel->family == GPU_VECTOR_ADD ? 4096.0 : 8192.0) / bits;
+}
+
+static double bytes_per_cycle(const gpu_kernel *kernel, uint64_t working_set_bytes)
+{
+    if (kernel->path != GPU_PATH_UNCACHED)
+        return kernel->path == GPU_PATH_CACHED && scenario("amd") ? 64 : 128;
+    return working_set_bytes <= L2_BYTES ? 32 : 12;
+}
+
+static uint64_t working_set(const gpu_launch *launch)
+{
+    const bool copies = gpu_kernels[launch->kernel].family == GPU_STREAM_COPY;
+    return (copies ? launch->arguments.copy_offset_bytes : 0) +
+           (uint64_t)launch->blocks * launch->arguments.slice_bytes;
+}
+
+/* Any block size but one is a tenth slower, which gives the search something to find. */
+static double cycles_of(const gpu_launch *launch)
+{
+    const gpu_kernel *kernel = &gpu_kernels[launch->kernel];
+    const double steps = (double)launch->arguments.steps * launch->rounds * launch->blocks *
+                         launch->threads / kernel->group_threads;
+    const double flops = (double)kernel->flops * fmax(1, launch->arguments.flops_per_element);
+    const double per_step =
+        fmax(flops ? flops / flops_per_cycle(kernel) : 0,
+             (double)kernel->bytes / bytes_per_cycle(kernel, working_set(launch)));
+    const bool best = launch->threads == fmin(BEST_BLOCK_THREADS, kernel->max_block_threads);
+    return steps * per_step / fmin(launch->blocks, MULTIPROCESSORS) / (best ? 1 : 0.9);
+}
+
+static bool is_valid(const gpu_context *context, const gpu_launch *launch)
+{
+    const gpu_kernel *kernel = &gpu_kernels[launch->kernel];
+    const gpu_arguments *arguments = &launch->arguments;
+    return has_kernel(kernel) && launch->blocks && arguments->steps && launch->rounds &&
+           launch->rounds <= 65535 && launch->streams && launch->streams <= GPU_MAX_STREAMS &&
+           launch->threads <= (uint32_t)kernel->max_block_threads &&
+           launch->threads % (uint32_t)kernel->group_threads == 0 &&
+           (kernel->path == GPU_PATH_NONE || arguments->advance_bytes < arguments->slice_bytes) &&
+           (kernel->path != GPU_PATH_SHARED || arguments->slice_bytes <= GPU_SHARED_BYTES) &&
+           holds(context, GPU_DEVICE_MEMORY, arguments->data, working_set(launch)) &&
+           holds(context, GPU_DEVICE_MEMORY, arguments->results, GPU_RESULT_BYTES) &&
+           holds(context, GPU_DEVICE_MEMORY, arguments->stopwatch, sizeof(gpu_stopwatch));
+}
+
+static const char *launch_kernel(gpu_context *context, const gpu_launch *launch, double *seconds)
+{
+    if (!is_valid(context, launch))
+        return "invalid launch";
+    if (is_struck(&gpu_kernels[launch->kernel], "failed_launch"))
+        return "simulated launch failure";
+    context->launch = *launch;
+    context->launched = true;
+    *seconds = cycles_of(launch) / CLOCK_HZ;
+    launch->arguments.stopwatch->cycles += (uint64_t)(*seconds * CLOCK_HZ);
+    launch->arguments.stopwatch->timer_ticks +=
+        (uint64_t)(*seconds * (scenario("amd") ? AMD_TIMER_HZ : 1e9));
+    return NULL;
+}
+
+static void produce_results(const gpu_case *run, void *results)
+{
+    const gpu_matrix *matrix = &run->kernel->matrix;
+    double tolerance = 0;
+    for (int i = 0; i < matrix->m * matrix->n; i++)
+        gpu_set_element(matrix->accumulator, results, (size_t)i,
+                        gpu_reference_product(run, i / matrix->n, i % matrix->n, &tolerance));
+    for (uint64_t i = 0; i < GPU_CHECKED_THREADS && !matrix->m; i++) {
+        const uint64_t thread = run->launch->arguments.first_checked_thread + i;
+        if (thread < (uint64_t)run->launch->blocks * run->launch->threads)
+            ((uint64_t *)results)[i] = gpu_reference_result(run, thread);
+    }
+    if (is_struck(run->kernel, "wrong_output"))
+        *(unsigned char *)results ^= 1U;
+}
+
+/* The reference runs on what the host really put into the card's memory. */
+static void produce_output(const gpu_launch *launch, const gpu_transfer *download)
+{
+    const gpu_arguments *arguments = &launch->arguments;
+    const gpu_case run = {&gpu_kernels[launch->kernel], launch,
+                          (const unsigned char *)arguments->data, SIZE_MAX};
+    const gpu_family family = run.kernel->family;
+    if (download->from == arguments->results) {
+        produce_results(&run, download->to);
+    } else if (download->from != arguments->stopwatch && family >= GPU_STREAM_STORE &&
+               family <= GPU_STREAM_UPDATE) {
+        const uint64_t start = (uint64_t)((const char *)download->from - arguments->data) -
+                               (family == GPU_STREAM_COPY ? arguments->copy_offset_bytes : 0);
+        for (uint64_t i = 0; i < download->bytes / 4; i++)
+            ((uint32_t *)download->to)[i] = gpu_reference_written(&run, start + 4 * i);
+    }
+}
+
+static const char *run_transfer(gpu_context *context, const gpu_transfer *transfer, double *seconds)
+{
+    const gpu_direction direction = transfer->direction;
+    if ((direction != GPU_DEVICE_TO_HOST &&
+         !holds(context, GPU_DEVICE_MEMORY, transfer->to, transfer->bytes)) ||
+        (direction != GPU_HOST_TO_DEVICE &&
+         !holds(context, GPU_DEVICE_MEMORY, transfer->from, transfer->bytes)))
+        return "invalid transfer";
+    memcpy(transfer->to, transfer->from, transfer->bytes);
+    context->launched &= direction == GPU_DEVICE_TO_HOST && transfer->bytes <= GPU_RESULT_BYTES;
+    if (context->launched)
+        produce_output(&context->launch, transfer);
+    *seconds = (double)transfer->bytes * transfer->rounds / LINK_BYTES_PER_SECOND;
+    return NULL;
+}
+
+__attribute__((visibility("default"))) gpu_module_entry ert_gpu_module;
+
+const gpu_module *ert_gpu_module(void)
+{
+    static gpu_module table = {
+        0,
+        "Simulation",
+        gpu_kernels,
+        GPU_KERNEL_COUNT,
+        count_devices,
+        open_context,
+        close_context,
+        allocate,
+        release,
+        resident_blocks,
+        launch_kernel,
+        run_transfer,
+    };
+    table.version = GPU_MODULE_VERSION - scenario("old_module");
+    return &table;
+}

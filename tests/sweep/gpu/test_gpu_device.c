@@ -1,0 +1,221 @@
+/* The GPU device, driven by hand on the simulated card. */
+#include "../../support/unit.h"
+
+#include "base/module.h"
+#include "sweep/device.h"
+
+struct bench {
+    struct sweep_options options;
+    struct device_list devices;
+    struct plan plan;
+    struct result result;
+    struct error error;
+};
+
+static bool open_scenario(struct bench *bench, const char *scenario)
+{
+    /* The simulated modules are in tests/gpu, and this program in tests/sweep/gpu. */
+    setenv("ERT_MODULE_PATH", installed_path("../gpu/simulated"), 1);
+    setenv("ERT_SIMULATED_GPU", scenario, 1);
+    return gpu_open(&bench->options, &bench->devices, &bench->error);
+}
+
+static void start(struct bench *bench, const char *scenario, bool sustained)
+{
+    assert_ok(open_scenario(bench, scenario), bench->error);
+    if (!bench->devices.items)
+        abort();
+    struct device *device = bench->devices.items[0];
+    assert_ok(
+        device->functions->plan(device, sustained, &bench->plan, &bench->result, &bench->error),
+        bench->error);
+}
+
+static void finish(struct bench *bench)
+{
+    ARRAY_EACH (device, &bench->devices)
+        (*device)->functions->close(*device);
+    ARRAY_FREE(&bench->devices);
+    ARRAY_FREE(&bench->plan);
+    result_free(&bench->result);
+}
+
+static bool measure(struct bench *bench, struct job *job, struct sample *sample)
+{
+    struct device *device = bench->devices.items[0];
+    return device->functions->verify(device, job, &bench->error) &&
+           device->functions->prepare(device, job, &bench->error) &&
+           device->functions->run(device, job, 100, sample, &bench->error);
+}
+
+static struct job *find(struct bench *bench, const char *kernel, const char *level)
+{
+    ARRAY_EACH (job, &bench->plan)
+        if (text_equal(job->point.kernel, kernel) && text_equal(job->point.level, level))
+            return job;
+    fail_msg("no job runs %s at level '%s'", kernel, level);
+    abort();
+}
+
+static double per_cycle(const struct job *job, const struct sample *sample)
+{
+    const double work = sample->flops ? sample->flops : sample->bytes;
+    return work / sample->seconds / (sample->clock_ghz * GIGA) / job->point.units;
+}
+
+static void assert_per_cycle(struct bench *bench, const char *kernel, const char *level,
+                             double expected)
+{
+    struct sample sample = {0};
+    struct job *job = find(bench, kernel, level);
+    assert_ok(measure(bench, job, &sample), bench->error);
+    assert_close(sample.clock_ghz, 1.5, 1e-3);
+    assert_close(per_cycle(job, &sample), expected, 1e-3);
+}
+
+static void assert_fails(struct bench *bench, const char *kernel, const char *level,
+                         const char *reason)
+{
+    struct sample sample;
+    assert_false(measure(bench, find(bench, kernel, level), &sample));
+    assert_contains(bench->error.message, reason);
+}
+
+TEST(the_search_finds_the_best_shape_and_counts_are_right)
+{
+    struct bench bench = {0};
+    start(&bench, "", false);
+    assert_per_cycle(&bench, "fma_fp64", "", 128);
+    assert_per_cycle(&bench, "add_bf16", "", 256);
+    assert_per_cycle(&bench, "wgmma_fp8", "", 8192);
+    assert_per_cycle(&bench, "load_shared", "shared", 128);
+    assert_per_cycle(&bench, "load_cached", "L1", 128);
+    assert_per_cycle(&bench, "update_uncached", "L2", 32);
+    assert_per_cycle(&bench, "copy_uncached", "DRAM", 12);
+    assert_int_equal(find(&bench, "fma_fp64", "")->point.gpu_threads, 512);
+    assert_close(find(&bench, "add_bf16", "")->point.limit_per_cycle, 256, 0);
+    assert_string_equal(bench.devices.items[0]->info.pci_address, "0000:f0:00.0");
+    finish(&bench);
+}
+
+TEST(an_amd_card_has_its_timer_calibrated_and_its_gaps_noted)
+{
+    struct bench bench = {0};
+    start(&bench, "amd", false);
+    assert_per_cycle(&bench, "mfma_fp64_k4", "", 256);
+    assert_per_cycle(&bench, "load_cached", "L1", 64);
+    assert_contains(bench.result.notes.items[0].text, "gfx90a: tf32 fp8");
+    finish(&bench);
+}
+
+TEST(mixed_kernels_do_the_flops_per_element_asked_for)
+{
+    int flops[] = {3, 100};
+    struct bench bench = {.options = {.precisions = "fp16", .flops = {flops, 2, 2}}};
+    start(&bench, "", false);
+    size_t count = 0;
+    ARRAY_EACH (job, &bench.plan) {
+        struct sample sample = {0};
+        if (!text_equal(job->point.role, ROLE_MIXED))
+            continue;
+        assert_ok(measure(&bench, job, &sample), bench.error);
+        assert_close(sample.flops / sample.bytes, flops[count % 2] / 2.0, 0);
+        count++;
+    }
+    assert_int_equal(count, 8);
+    finish(&bench);
+}
+
+TEST(sustained_points_fit_their_time_and_give_each_term_two_partial_loads)
+{
+    struct bench bench = {0};
+    start(&bench, "", true);
+    double seconds = 0;
+    int partial_loads = 0;
+    ARRAY_EACH (job, &bench.plan) {
+        struct sample sample;
+        if (text_equal(job->point.mode, MODE_SUSTAINED))
+            seconds += job->sustain_seconds + 0.35;
+        if (text_equal(job->point.role, ROLE_ENERGY)) {
+            assert_ok(measure(&bench, job, &sample), bench.error);
+            assert_int_equal(job->point.units, partial_loads++ % 2 ? 4 : 2);
+        }
+    }
+    assert_int_equal(partial_loads, 2 * (4 + 4 + 6));
+    assert_between(seconds, 60, 95);
+    finish(&bench);
+}
+
+TEST(given_shapes_are_kept_or_refused_with_a_reason)
+{
+    int blocks[] = {4, 4096};
+    int threads = 1024;
+    struct bench bench = {
+        .options = {.gpu_blocks = {blocks, 2, 2}, .gpu_threads = {&threads, 1, 1}}};
+    start(&bench, "", false);
+    assert_per_cycle(&bench, "fma_fp32", "", 0.9 * 256);
+    assert_int_equal(find(&bench, "fma_fp32", "")->point.threads, 4096);
+    assert_fails(&bench, "wgmma_fp16", "", "multiple of 128 threads, up to 256");
+    struct sample sample;
+    assert_false(measure(&bench, find(&bench, "load_uncached", "L2") + 1, &sample));
+    assert_contains(bench.error.message, "4096 blocks of 1024 threads work on 512 MiB");
+    finish(&bench);
+}
+
+TEST(working_sets_shrink_to_the_free_memory)
+{
+    struct bench bench = {0};
+    start(&bench, "little_memory", false);
+    assert_per_cycle(&bench, "load_uncached", "DRAM", 12);
+    assert_between(find(&bench, "load_uncached", "DRAM")->point.working_set_bytes, 32 * MIB,
+                   48 * MIB);
+    assert_contains(bench.result.notes.items[0].text, "stop at 48 MiB");
+    finish(&bench);
+}
+
+TEST(a_working_set_near_the_size_of_l2_is_never_called_dram)
+{
+    struct bench bench = {0};
+    start(&bench, "stolen_memory no_pinned_memory", false);
+    assert_fails(&bench, "load_uncached", "DRAM", "out of device memory");
+    assert_fails(&bench, "memcpy_pinned", "host_to_device", "pinned memory");
+    assert_per_cycle(&bench, "load_uncached", "L2", 32);
+    finish(&bench);
+}
+
+TEST(a_fault_spoils_only_its_own_point)
+{
+    const char *const faults[][2] = {{"wrong_output", "wrong output"},
+                                     {"failed_launch", "simulated launch failure"}};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        struct bench bench = {0};
+        start(&bench, faults[i][0], false);
+        assert_fails(&bench, "fma_fp32", "", faults[i][1]);
+        assert_fails(&bench, "mixed_fp32_cached", "L1", faults[i][1]);
+        assert_per_cycle(&bench, "fma_fp16", "", 512);
+        finish(&bench);
+    }
+}
+
+TEST(a_module_of_another_version_is_refused)
+{
+    struct bench bench = {0};
+    assert_false(open_scenario(&bench, "old_module"));
+    assert_contains(bench.error.message, "another version");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_search_finds_the_best_shape_and_counts_are_right),
+        cmocka_unit_test(an_amd_card_has_its_timer_calibrated_and_its_gaps_noted),
+        cmocka_unit_test(mixed_kernels_do_the_flops_per_element_asked_for),
+        cmocka_unit_test(sustained_points_fit_their_time_and_give_each_term_two_partial_loads),
+        cmocka_unit_test(given_shapes_are_kept_or_refused_with_a_reason),
+        cmocka_unit_test(working_sets_shrink_to_the_free_memory),
+        cmocka_unit_test(a_working_set_near_the_size_of_l2_is_never_called_dram),
+        cmocka_unit_test(a_fault_spoils_only_its_own_point),
+        cmocka_unit_test(a_module_of_another_version_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,86 @@
+"""On an NVIDIA GPU: Nsight Compute confirms ert's counts, and compute-sanitizer finds nothing."""
+
+import csv
+import io
+import os
+
+from driver import BUILD, ScratchTest, needs, run
+
+LAUNCH_EACH = BUILD / "tests/gpu_launch_each"
+
+# FLOPs per thread and instruction.
+VECTOR_OPS = {"dadd": 1, "dmul": 1, "dfma": 2, "fadd": 1, "fmul": 1, "ffma": 2}
+VECTOR_OPS.update(hadd=2, hmul=2, hfma=4)
+VECTOR = {f"sm__sass_thread_inst_executed_op_{op}_pred_on.sum": n for op, n in VECTOR_OPS.items()}
+TENSOR_SOURCES = {"tf32": "tf32_dst_fp32", "bf16": "bf16_dst_fp32"}
+TENSOR = {
+    precision: f"sm__ops_path_tensor_src_{TENSOR_SOURCES.get(precision, precision)}.sum"
+    for precision in ("fp64", "tf32", "fp16", "bf16", "fp8", "int8")
+}
+# The counter of each level, and its bytes per count. L2's is what the SMs asked of it.
+TRAFFIC = {
+    "shared": ("l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", 128),
+    "L1": ("l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum", 32),
+    "L2": ("lts__t_sectors_srcunit_tex.sum", 32),
+    "DRAM": ("dram__bytes.sum", 1),
+}
+METRICS = [*VECTOR, *TENSOR.values(), *(metric for metric, _ in TRAFFIC.values())]
+
+
+def counted_flops(kernel, precision, isa, counts):
+    if isa == "tensor":
+        return counts[TENSOR[precision]]
+    return sum(counts[metric] * weight for metric, weight in VECTOR.items())
+
+
+class HardwareTest(ScratchTest):
+    def setUp(self):
+        super().setUp()
+        if not os.path.exists("/dev/nvidiactl") or not (BUILD / "lib/ert/cuda.so").exists():
+            self.skipTest("needs an NVIDIA GPU and the CUDA module")
+
+    def profile(self):
+        log = self.folder / "ncu.csv"
+        command = ["ncu", "--clock-control=none", "--cache-control=none", "--csv", "--page=raw"]
+        command += ["--print-units=base", "--profile-from-start=off", f"--log-file={log}"]
+        command += ["--kernel-name=regex:^(?!hold_stream)", "--metrics=" + ",".join(METRICS)]
+        done = run([*command, LAUNCH_EACH], status=None, env={"LC_ALL": "C"})
+        text = log.read_text()
+        if '"ID"' not in text:
+            self.skipTest(f"ncu cannot read the counters here: {text.strip()}")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        rows = list(csv.DictReader(io.StringIO(text[text.index('"ID"') :])))[1:]
+        launches = [line.split(",")[1:] for line in done.stdout.splitlines() if "launch," in line]
+        self.assertEqual([row["Kernel Name"] for row in rows], [each[0] for each in launches])
+        for launch, row in zip(launches, rows):
+            cells = {name: row.get(name, "").replace(",", "") for name in METRICS}
+            yield launch, {name: float(cell.strip("n/a") or "nan") for name, cell in cells.items()}
+
+    @needs("ncu")
+    def test_counters_confirm_the_declared_work(self):
+        for (kernel, precision, isa, level, flops, size), counts in self.profile():
+            ratios = {}  # counted over declared, with the most that it may differ from 1
+            if float(flops):
+                ratios["flops"] = counted_flops(kernel, precision, isa, counts) / float(flops), 0.01
+            if level:
+                metric, unit = TRAFFIC[level]
+                ratios["bytes"] = counts[metric] * unit / float(size), 0.03
+            if level == "L2":
+                for other in ("L1", "DRAM"):
+                    metric, unit = TRAFFIC[other]
+                    ratios[f"not_{other}"] = 1 - counts[metric] * unit / float(size), 0.03
+            print(f"{kernel:<20}{level:<7}", *(f"{k} {r:.4f}" for k, (r, _) in ratios.items()))
+            for quantity, (ratio, tolerance) in ratios.items():
+                with self.subTest(kernel=kernel, level=level, quantity=quantity):
+                    self.assertAlmostEqual(ratio, 1, delta=tolerance)
+
+    @needs("compute-sanitizer")
+    def test_compute_sanitizer_is_clean(self):
+        for tool in ("memcheck", "initcheck", "synccheck", "racecheck"):
+            done = run(["compute-sanitizer", "--tool", tool, LAUNCH_EACH], status=None)
+            if "Device not supported" in done.stdout:
+                self.skipTest("compute-sanitizer does not support this device")
+            print(tool, done.stdout.splitlines()[-1])
+            with self.subTest(tool):
+                self.assertEqual(done.returncode, 0, done.stdout[-2000:] + done.stderr)
+                self.assertRegex(done.stdout, r"SUMMARY: 0 (errors|hazards)")
