@@ -255,7 +255,7 @@ static bool at_comment(const struct csv_reader *csv)
 bool csv_next_row(struct csv_reader *csv, struct error *error)
 {
     error->kind = ERROR_NONE;
-    while (!csv->at_end || csv->start < csv->end) {
+    while (!csv_is_exhausted(csv)) {
         if (at_comment(csv)) {
             size_t length;
             if (!load_line(csv, &length, error))
@@ -295,7 +295,7 @@ static bool line_is_header(struct csv_reader *csv, size_t length, csv_header_tes
 bool csv_find_header(struct csv_reader *csv, csv_header_test *is_header, struct error *error)
 {
     csv->columns.count = 0;
-    for (size_t length; !csv->at_end || csv->start < csv->end; skip_line(csv, length)) {
+    for (size_t length; !csv_is_exhausted(csv); skip_line(csv, length)) {
         if (!load_line(csv, &length, error))
             return false;
         if (line_is_header(csv, length, is_header)) {

@@ -70,6 +70,11 @@ bool csv_take_header(struct csv_reader *csv, struct error *error);
 /* Moves to the next row that is not blank. False at the end too: then error->kind is ERROR_NONE. */
 bool csv_next_row(struct csv_reader *csv, struct error *error);
 
+static inline bool csv_is_exhausted(const struct csv_reader *csv)
+{
+    return csv->at_end && csv->start == csv->end;
+}
+
 /* Refuses a row that is wider than the header, or has fewer than `needed` cells. */
 bool csv_check_width(const struct csv_reader *csv, size_t needed, struct error *error);
 

@@ -127,6 +127,8 @@ static bool read_text(const struct csv_reader *csv, const struct binding *bindin
                       const char **text, struct error *error)
 {
     const char *cell = csv_text(csv, binding->column);
+    /* An export guards what a spreadsheet would take for a formula. */
+    cell += cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]);
     for (size_t i = 0; *cell && i < COUNT_OF(KEYWORDS); i++) {
         const char *const *words = KEYWORDS[i].words;
         if (!text_equal(KEYWORDS[i].field, binding->field->name))

@@ -1,11 +1,9 @@
-/* --join: a GPU profiler counts work but distorts time, and a plain profile has true time and
+/* A GPU profiler counts work but distorts time, and a plain profile has true time and
  * joules but no counts. This puts the two together. */
 #ifndef ERT_FORMATS_JOIN_H
 #define ERT_FORMATS_JOIN_H
 
 #include "formats/document.h"
-
-#define JOIN_HELP "join a plain profile and a GPU profiler's by path: true time beside counted work"
 
 /* Replaces the document's plain profile and its counted one by their join. Refuses a document that
  * has not exactly one of each. */

@@ -1,0 +1,33 @@
+/* Nsight Compute's CSV, with whatever ncu and the program printed around it. */
+#include <string.h>
+
+#include "formats/format.h"
+#include "formats/ncu_table.h"
+
+/* The messages alone are enough: the table may lie beyond the head, or its absence need explaining.
+ */
+static bool recognise(const struct source *source)
+{
+    static const char *const MARKS[] = {"==PROF== ", "==ERROR== ", "==WARNING== "};
+    for (size_t i = 0; !source->json && i < COUNT_OF(MARKS); i++) {
+        const char *mark = memmem(source->head, source->head_length, MARKS[i], strlen(MARKS[i]));
+        if (mark && (mark == source->head || mark[-1] == '\n'))
+            return true;
+    }
+    return csv_recognise(source, ncu_is_header);
+}
+
+static bool read_ncu(struct source *source, const struct read_options *options,
+                     struct document *document, struct error *error)
+{
+    struct profile profile;
+    return ncu_read_table(source->stream, source->path, options, &profile, error) &&
+           document_add_profile(document, &profile, error);
+}
+
+const struct format ncu_format = {
+    .name = "ncu",
+    .description = "Nsight Compute CSV (raw, details or summary)",
+    .recognise = recognise,
+    .read = read_ncu,
+};

@@ -1,0 +1,343 @@
+/* The CSV of AMD's profilers: rocprofv3 (a row per dispatch and counter, a folder per pass), and
+ * rocprof-compute and the first rocprof (a row per dispatch, a column per counter). */
+#include <fnmatch.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "formats/csv_reader.h"
+#include "formats/folder.h"
+#include "formats/format.h"
+#include "formats/rocprof_tally.h"
+
+enum column { DISPATCH, KERNEL, AGENT, PROCESS, START, END, COUNTER, VALUE, COLUMN_COUNT };
+
+static const char *const COLUMN_NAMES[COLUMN_COUNT][3] = {
+    {"Dispatch_Id", "Index"},
+    {"Kernel_Name", "KernelName"},
+    {"Agent_Id", "GPU_ID"},
+    {"Process_Id", "PID"},
+    {"Start_Timestamp", "BeginNs"},
+    {"End_Timestamp", "EndNs"},
+    {"Counter_Name"},
+    {"Counter_Value"},
+};
+
+enum { MOST_AGENTS = 1024, MOST_COUNTERS = 1 << 18 };
+
+struct known_counter {
+    const char *name;
+    struct rocprof_slots slots;
+    int column;
+};
+
+/* Tells a kernel's dispatches apart, in whatever order their rows come. */
+struct dispatch_state {
+    int pass, first_counter;
+    double last, highest;
+};
+
+struct rocprof_reader {
+    struct csv_reader csv;
+    struct rocprof_tally tally;
+    int columns[COLUMN_COUNT];
+    ARRAY_OF(struct known_counter) wanted; /* by column, or all that rows have named */
+    json_t *counter_places;                /* by name: an index into `wanted` */
+    ARRAY_OF(const char *) names;          /* of all counters, for suggestions */
+    ARRAY_OF(const char *) agents;
+    const char *devices[MOST_AGENTS];
+    ARRAY_OF(struct dispatch_state) states; /* by kernel */
+    double first_dispatch;                  /* keeps the ids of different files apart */
+};
+
+static bool row_has(const struct csv_reader *csv, enum column column)
+{
+    const char *const *names = COLUMN_NAMES[column];
+    return csv_row_has(csv, names[0]) || (names[1] && csv_row_has(csv, names[1]));
+}
+
+static bool is_header(const struct csv_reader *csv)
+{
+    return row_has(csv, KERNEL) &&
+           (row_has(csv, DISPATCH) || row_has(csv, COUNTER) || row_has(csv, START));
+}
+
+static const char *cell(const struct rocprof_reader *reader, enum column column)
+{
+    return csv_text(&reader->csv, reader->columns[column]);
+}
+
+static bool learn_counter(struct rocprof_reader *reader, const char *name, int column)
+{
+    struct known_counter known = {text_intern(name), rocprof_slots_of(&reader->tally, name),
+                                  column};
+    bool is_idle = column != CSV_NO_COLUMN && known.slots.recipe == NO_COUNTER &&
+                   known.slots.asked == NO_COUNTER;
+    json_t *place = json_integer((json_int_t)reader->wanted.count);
+    return json_object_set_new_nocheck(reader->counter_places, name, place) == 0 &&
+           (is_idle || ARRAY_APPEND(&reader->wanted, known)) &&
+           (reader->names.count >= MOST_COUNTERS || ARRAY_APPEND(&reader->names, known.name));
+}
+
+static bool use_header(struct rocprof_reader *reader, struct error *error)
+{
+    struct csv_reader *csv = &reader->csv;
+    int *columns = reader->columns;
+    for (int column = 0; column < COLUMN_COUNT; column++) {
+        columns[column] = CSV_NO_COLUMN;
+        for (const char *const *name = COLUMN_NAMES[column]; *name; name++)
+            columns[column] = columns[column] < 0 ? csv_column(csv, *name) : columns[column];
+    }
+    reader->first_dispatch += 0x1p36;
+    reader->wanted.count = 0;
+    json_object_clear(reader->counter_places);
+    if ((columns[COUNTER] < 0) != (columns[VALUE] < 0))
+        return error_set(error, ERROR_INPUT, "line %zu: there is no column %s", csv->line,
+                         COLUMN_NAMES[columns[VALUE] < 0 ? VALUE : COUNTER][0]);
+    for (int i = 0; (size_t)i < csv->columns.count; i++) {
+        const char *name = csv->columns.items[i].name;
+        csv->columns.items[i].numeric = i != columns[KERNEL];
+        /* A counter that was read in two passes has two columns. */
+        if (columns[COUNTER] < 0 && !json_object_get(reader->counter_places, name) &&
+            !learn_counter(reader, name, i))
+            return error_out_of_memory(error);
+    }
+    return true;
+}
+
+/* Agents are numbered along with the CPUs, so GPUs are named in the order in which they appear. */
+static const char *device_of(struct rocprof_reader *reader)
+{
+    size_t index = 0;
+    while (index < reader->agents.count &&
+           !text_equal(reader->agents.items[index], cell(reader, AGENT)))
+        index++;
+    if (index == reader->agents.count) {
+        if (index == MOST_AGENTS ||
+            !ARRAY_APPEND(&reader->agents, text_intern(cell(reader, AGENT))))
+            return NULL;
+        reader->devices[index] = text_format("gpu%zu", index);
+    }
+    return reader->devices[index];
+}
+
+/* Timestamps have more digits than a double, or a spreadsheet, keeps. */
+static bool read_timestamp(struct rocprof_reader *reader, enum column column, long double *time,
+                           struct error *error)
+{
+    enum { SHORTEST_EXACT_EXPONENTIAL = 19 };
+    const char *text = cell(reader, column);
+    double rounded;
+    if (!csv_number(&reader->csv, reader->columns[column], CSV_ANY_NUMBER, &rounded, error))
+        return false;
+    bool is_digits = *text && !text[strspn(text, "0123456789")];
+    *time = is_digits && rounded < 1e19 ? (long double)strtoull(text, NULL, 10) : rounded;
+    return !strpbrk(text, "eE") || strlen(text) >= SHORTEST_EXACT_EXPONENTIAL ||
+           csv_refuse(&reader->csv, reader->columns[column],
+                      "rounded too far to give a duration; use the profiler's own file", error);
+}
+
+static bool count_dispatch(struct rocprof_reader *reader, int kernel, int counter, double dispatch,
+                           struct error *error)
+{
+    struct dispatch_state fresh = {reader->tally.pass, counter, NAN, -1};
+    if ((size_t)kernel == reader->states.count && !ARRAY_APPEND(&reader->states, fresh))
+        return error_out_of_memory(error);
+    struct dispatch_state *state = &reader->states.items[kernel];
+    if (state->pass != reader->tally.pass || dispatch == state->last ||
+        (counter != state->first_counter && dispatch <= state->highest))
+        return true;
+    state->last = dispatch;
+    state->highest = fmax(state->highest, dispatch);
+    long double start, end;
+    if (!read_timestamp(reader, START, &start, error) || !read_timestamp(reader, END, &end, error))
+        return false;
+    if (end < start)
+        return csv_refuse(&reader->csv, reader->columns[END], "which is before the start", error);
+    struct region *region = &reader->tally.profile.regions.items[kernel];
+    double seconds = (double)(end - start) / 1e9;
+    if (region->count > 0 && isnan(region->seconds) != isnan(seconds))
+        region->flags = words_add(region->flags, FLAG_PARTIAL_WORK);
+    region_add_calls(region, 1, seconds);
+    return kernel_tree_add_process(&reader->tally.profile, "rocprof", "", cell(reader, PROCESS), "",
+                                   error);
+}
+
+static bool add_counter(struct rocprof_reader *reader, int kernel,
+                        const struct known_counter *known, double dispatch, struct error *error)
+{
+    int column = known->column < 0 ? reader->columns[VALUE] : known->column;
+    double value;
+    if (known->slots.recipe == NO_COUNTER && known->slots.asked == NO_COUNTER)
+        return true;
+    if (!csv_number(&reader->csv, column, CSV_ANY_NUMBER, &value, error))
+        return false;
+    rocprof_tally_add(&reader->tally, kernel, known->slots, dispatch, value);
+    return true;
+}
+
+static bool read_counter_row(struct rocprof_reader *reader, int kernel, struct error *error)
+{
+    const char *name = cell(reader, COUNTER);
+    const json_t *place = json_object_get(reader->counter_places, name);
+    int counter = (int)(place ? (size_t)json_integer_value(place) : reader->wanted.count);
+    if (counter == MOST_COUNTERS)
+        return csv_refuse(&reader->csv, reader->columns[COUNTER], "one of too many", error);
+    if (!place && !learn_counter(reader, name, CSV_NO_COLUMN))
+        return error_out_of_memory(error);
+    double id;
+    if (!csv_number(&reader->csv, reader->columns[DISPATCH], CSV_WHOLE_NUMBER, &id, error))
+        return false;
+    if (isnan(id))
+        return error_set(error, ERROR_INPUT, "line %zu: the row has no Dispatch_Id",
+                         reader->csv.line);
+    id += reader->first_dispatch;
+    return count_dispatch(reader, kernel, counter, id, error) &&
+           add_counter(reader, kernel, &reader->wanted.items[counter], id, error);
+}
+
+static bool read_row(struct rocprof_reader *reader, struct error *error)
+{
+    struct csv_reader *csv = &reader->csv;
+    const char *name = cell(reader, KERNEL);
+    if (csv_names_match(name, csv->columns.items[reader->columns[KERNEL]].name) && is_header(csv))
+        return csv_take_header(csv, error) && use_header(reader, error);
+    if (!csv_check_width(csv, csv->columns.count, error))
+        return false;
+    if (!*name ||
+        (reader->columns[DISPATCH] >= 0 && !strpbrk(cell(reader, DISPATCH), "0123456789")))
+        return error_set(error, ERROR_INPUT, "line %zu: the row is not a dispatch of a kernel",
+                         csv->line);
+    const char *device = device_of(reader);
+    if (!device)
+        return csv_refuse(csv, reader->columns[AGENT], "one of too many", error);
+    int kernel = rocprof_tally_kernel(&reader->tally, name, device);
+    if (kernel == NO_REGION)
+        return error_out_of_memory(error);
+    if (reader->columns[COUNTER] >= 0)
+        return read_counter_row(reader, kernel, error);
+    double dispatch = reader->first_dispatch + (double)csv->line;
+    bool ok = count_dispatch(reader, kernel, 0, dispatch, error);
+    ARRAY_EACH (known, &reader->wanted)
+        ok = ok && add_counter(reader, kernel, known, dispatch, error);
+    return ok;
+}
+
+static bool read_table(struct rocprof_reader *reader, FILE *stream, struct error *error)
+{
+    struct csv_reader *csv = &reader->csv;
+    bool ok = csv_open(csv, stream, error) && csv_find_header(csv, is_header, error) &&
+              use_header(reader, error);
+    csv->comment_marks = "#`";
+    while (ok && csv_next_row(csv, error))
+        ok = read_row(reader, error);
+    csv_close(csv);
+    return ok && error->kind == ERROR_NONE;
+}
+
+struct counter_file {
+    const char *path;
+    int pass;
+};
+
+struct counter_files {
+    struct counter_file *items;
+    size_t count, capacity;
+};
+
+static bool matches(const struct folder_entry *entry, const char *pattern)
+{
+    return fnmatch(pattern, entry->name, 0) == 0;
+}
+
+/* rocprofv3 writes pmc_N or pass_N for each pass, maybe with a folder for each host inside.
+ * rocprof-compute has merged its passes into pmc_perf.csv. */
+static bool list_counter_files(const char *folder, int pass, int depth, struct counter_files *files,
+                               struct error *error)
+{
+    struct folder_listing listing;
+    bool ok = folder_list(folder, &listing, error), is_settled = false;
+    ARRAY_EACH (entry, &listing) {
+        bool is_merged = depth == 0 && matches(entry, "pmc_perf.csv");
+        is_settled |=
+            is_merged || matches(entry, "result.json") || matches(entry, "profile-*.json");
+        if (is_merged)
+            ok = ARRAY_APPEND(files, (struct counter_file){entry->path, pass}) ||
+                 error_out_of_memory(error);
+    }
+    for (size_t i = 0; ok && !is_settled && i < listing.count; i++) {
+        const struct folder_entry *entry = &listing.items[i];
+        bool is_pass = matches(entry, "pmc_[0-9]*") || matches(entry, "pass_[0-9]*");
+        if (entry->is_folder && (depth == 0 ? is_pass : depth == 1))
+            ok = list_counter_files(entry->path, depth ? pass : pass + 1 + (int)i, depth + 1, files,
+                                    error);
+        else if (!entry->is_folder && matches(entry, "*counter_collection.csv"))
+            ok = ARRAY_APPEND(files, (struct counter_file){entry->path, pass}) ||
+                 error_out_of_memory(error);
+    }
+    ARRAY_FREE(&listing);
+    return ok;
+}
+
+static bool recognise(const struct source *source)
+{
+    if (!source->is_folder)
+        return csv_recognise(source, is_header);
+    struct counter_files files = {0};
+    struct error ignored;
+    bool found = list_counter_files(source->path, 1, 0, &files, &ignored) && files.count;
+    ARRAY_FREE(&files);
+    return found;
+}
+
+static bool read_folder(struct rocprof_reader *reader, const char *folder, read_progress *progress,
+                        struct error *error)
+{
+    struct counter_files files = {0};
+    bool ok = list_counter_files(folder, 1, 0, &files, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        struct source source;
+        reader->tally.pass = files.items[i].pass;
+        ok = source_open(&source, files.items[i].path, progress, error);
+        if (ok) {
+            ok = read_table(reader, source.stream, error);
+            source_close(&source);
+        }
+        const char *inner_path = files.items[i].path + strlen(folder);
+        if (!ok)
+            error_add_context(error, "%s", inner_path + (*inner_path == '/'));
+    }
+    ARRAY_FREE(&files);
+    return ok;
+}
+
+static bool read_rocprof(struct source *source, const struct read_options *options,
+                         struct document *document, struct error *error)
+{
+    struct rocprof_reader reader = {.counter_places = json_object()};
+    struct rocprof_tally *tally = &reader.tally;
+    bool ok = (reader.counter_places || error_out_of_memory(error)) &&
+              rocprof_tally_open(tally, options->metrics, error) &&
+              (source->is_folder ? read_folder(&reader, source->path, options->progress, error)
+                                 : read_table(&reader, source->stream, error)) &&
+              (tally->profile.regions.count ||
+               error_set(error, ERROR_INPUT, "no dispatches follow the header")) &&
+              rocprof_tally_finish(tally, error) &&
+              document_add_profile(document, &tally->profile, error);
+    if (ok)
+        asked_metrics_warn(&tally->asked, reader.names.items, reader.names.count, source->path,
+                           options);
+    rocprof_tally_close(tally);
+    json_decref(reader.counter_places);
+    ARRAY_FREE(&reader.wanted);
+    ARRAY_FREE(&reader.names);
+    ARRAY_FREE(&reader.agents);
+    ARRAY_FREE(&reader.states);
+    return ok;
+}
+
+const struct format rocprof_format = {
+    .name = "rocprof",
+    .description = "rocprofv3, rocprof-compute or rocprof CSV, or its folder",
+    .recognise = recognise,
+    .read = read_rocprof,
+};

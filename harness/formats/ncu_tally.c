@@ -1,0 +1,227 @@
+#include "formats/ncu_tally.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "base/display.h"
+#include "base/text.h"
+#include "record/profile_join.h"
+
+bool ncu_tally_open(struct ncu_tally *tally, const char *asked_metrics, struct error *error)
+{
+    *tally = (struct ncu_tally){.kernel = NO_REGION, .launch.has_rates = true};
+    return ncu_recipes_open(&tally->book, error) &&
+           asked_metrics_parse(asked_metrics, &tally->asked, error);
+}
+
+void ncu_tally_close(struct ncu_tally *tally)
+{
+    profile_free(&tally->profile);
+    recipe_book_close(&tally->book);
+    region_free(&tally->region);
+    ARRAY_FREE(&tally->asked);
+    ARRAY_FREE(&tally->failures);
+}
+
+bool ncu_tally_describe(struct ncu_tally *tally, const char *name, const char *unit,
+                        struct ncu_metric *metric, struct error *error)
+{
+    *metric = (struct ncu_metric){
+        .printed_name = text_intern(name),
+        .printed_unit = text_intern(unit),
+        .unit = ncu_unit_of(unit),
+        .is_model = text_equal(name, "device__attribute_display_name"),
+    };
+    metric->meaning = ncu_meaning_of(&tally->book, name, &metric->unit);
+    metric->roll_up = ncu_roll_up_of(metric->meaning.name);
+    ARRAY_EACH (asked, &tally->asked)
+        if (csv_names_match(asked->name, name) || text_equal(asked->name, metric->meaning.name))
+            metric->asked = asked;
+    if (metric->asked)
+        metric->asked->was_found = true;
+    return metric->meaning.slot == NCU_NO_SLOT ||
+           ncu_unit_suits(&metric->unit, metric->meaning.slot) ||
+           error_set(error, ERROR_INPUT, "\"%.40s\" is not a unit that ncu gives %s", unit, name);
+}
+
+void ncu_tally_begin(struct ncu_tally *tally, int kernel, double launches, int capability)
+{
+    int slots = tally->launch.has_rates ? NCU_SLOT_COUNT : NCU_PER_SECOND;
+    for (int slot = 0; slot < slots; slot++)
+        tally->launch.values[slot] = NAN;
+    tally->launch.has_rates = false;
+    tally->launch.capability = capability;
+    tally->kernel = kernel;
+    tally->launches = launches;
+    tally->shortest_nanoseconds = tally->longest_nanoseconds = NAN;
+    tally->has_numbers = tally->has_nans = false;
+    struct region blank = region_blank();
+    blank.metrics = tally->region.metrics;
+    blank.metrics.count = 0;
+    tally->region = blank;
+}
+
+static bool read_value(struct ncu_tally *tally, const struct ncu_metric *metric,
+                       struct csv_reader *csv, int column, double *value, struct error *error)
+{
+    const char *text = csv_text(csv, column);
+    *value = NAN;
+    if (strcasecmp(text + (*text == '-'), "nan") == 0) {
+        tally->has_nans = true;
+        return true;
+    }
+    if (!*text || *text == '(')
+        return true;
+    /* The values of a metric's instances may follow it in brackets. */
+    const char *space = strchr(text, ' ');
+    if (space && (space[1] == '(' || space[1] == '{'))
+        csv->cells.items[column].length = (size_t)(space - text);
+    bool whole = metric->roll_up == ROLL_UP_SUM && metric->unit.scale == 1 && !tally->is_summary;
+    if (!csv_number(csv, column, whole ? CSV_WHOLE_NUMBER : CSV_ANY_NUMBER, value, error))
+        return false;
+    *value *= metric->unit.scale;
+    return *value < 1e100 || isnan(*value) ||
+           csv_refuse(csv, column, "which is more than any counter holds", error);
+}
+
+static bool add_asked(struct ncu_tally *tally, const struct ncu_metric *metric, double value,
+                      struct error *error)
+{
+    struct metric added = {
+        .name = metric->asked->name,
+        .unit = metric->unit.base,
+        .roll_up = metric->roll_up,
+        .value = metric->roll_up == ROLL_UP_SUM ? value * tally->launches : value,
+        .weight = tally->launches,
+    };
+    return isnan(value) || region_metric(&tally->region, added.name) ||
+           region_add_metric(&tally->region, added) || error_out_of_memory(error);
+}
+
+bool ncu_tally_add(struct ncu_tally *tally, const struct ncu_metric *metric, struct csv_reader *csv,
+                   struct ncu_value_columns columns, struct error *error)
+{
+    if (metric->is_model) {
+        if (text_empty(tally->model))
+            tally->model = text_intern(csv_text(csv, columns.value));
+        return true;
+    }
+    double value, minimum = NAN, maximum = NAN;
+    if (!read_value(tally, metric, csv, columns.value, &value, error) ||
+        (tally->is_summary && (!read_value(tally, metric, csv, columns.minimum, &minimum, error) ||
+                               !read_value(tally, metric, csv, columns.maximum, &maximum, error))))
+        return false;
+    int slot = metric->meaning.slot;
+    if (slot != NCU_NO_SLOT && !isnan(value) &&
+        (!metric->meaning.is_fallback || isnan(tally->launch.values[slot]))) {
+        tally->launch.values[slot] = value * metric->meaning.factor;
+        tally->launch.has_rates |= slot >= NCU_PER_SECOND;
+        tally->has_numbers = true;
+        if (slot == NCU_NANOSECONDS) {
+            tally->shortest_nanoseconds = minimum;
+            tally->longest_nanoseconds = maximum;
+        }
+    }
+    if (metric->roll_up == ROLL_UP_MIN || metric->roll_up == ROLL_UP_MAX)
+        value = metric->roll_up == ROLL_UP_MIN ? fmin(value, minimum) : fmax(value, maximum);
+    return !metric->asked || add_asked(tally, metric, value, error);
+}
+
+static bool count_failure(struct ncu_tally *tally, int kernel)
+{
+    while (tally->failures.count <= (size_t)kernel)
+        if (!ARRAY_APPEND(&tally->failures, 0))
+            return false;
+    tally->failures.items[kernel] += tally->launches;
+    return true;
+}
+
+/* Work from some launches over the time of all would be a wrong rate. */
+static bool measures_the_same(const struct region *a, const struct region *b)
+{
+    bool same = isnan(a->seconds) == isnan(b->seconds);
+    for (int i = 0; i < WORK_PRECISION_COUNT; i++)
+        same &= isnan(a->vector_flops[i]) == isnan(b->vector_flops[i]) &&
+                isnan(a->tensor_flops[i]) == isnan(b->tensor_flops[i]);
+    for (int level = 0; level < TRAFFIC_LEVEL_COUNT; level++)
+        same &= isnan(a->traffic_bytes[level]) == isnan(b->traffic_bytes[level]);
+    return same;
+}
+
+static void add_time(struct ncu_tally *tally, double seconds)
+{
+    struct region *region = &tally->region;
+    region_add_calls(region, tally->launches, seconds);
+    if (tally->launches > 1) {
+        region->min_seconds = tally->shortest_nanoseconds / 1e9;
+        region->max_seconds = tally->longest_nanoseconds / 1e9;
+        region->stddev_seconds = NAN;
+    }
+    /* Weighted by time, a mean of rates is the total over the time. */
+    ARRAY_EACH (metric, &region->metrics)
+        if (seconds > 0 && strstr(metric->name, ".per_second"))
+            metric->weight = region->seconds;
+}
+
+bool ncu_tally_end(struct ncu_tally *tally, struct error *error)
+{
+    int index = tally->kernel;
+    tally->kernel = NO_REGION;
+    if (index == NO_REGION)
+        return true;
+    if (tally->has_nans && !tally->has_numbers)
+        return count_failure(tally, index) || error_out_of_memory(error);
+    add_time(tally,
+             ncu_launch_to_region(&tally->book, &tally->launch, tally->launches, &tally->region));
+    for (int i = 0; tally->launch.has_rates && i < tally->book.counter_count; i++)
+        tally->used_rates |= isnan(tally->launch.values[NCU_TOTALS + i]) &&
+                             tally->launch.values[NCU_PER_CYCLE + i] > 0;
+    struct region *kernel = &tally->profile.regions.items[index];
+    if (kernel->count > 0 && !measures_the_same(kernel, &tally->region))
+        kernel->flags = words_add(kernel->flags, FLAG_PARTIAL_WORK);
+    return region_combine(kernel, &tally->region) || error_out_of_memory(error);
+}
+
+static void report_failures(struct ncu_tally *tally)
+{
+    enum { NAME_WIDTH = 60 };
+    double total = 0;
+    const char *first = NULL;
+    for (size_t i = 0; i < tally->failures.count; i++) {
+        struct region *kernel = &tally->profile.regions.items[i];
+        if (tally->failures.items[i] == 0)
+            continue;
+        add_measured(&kernel->count, tally->failures.items[i]);
+        kernel->flags = words_add(kernel->flags, FLAG_FAILED);
+        total += tally->failures.items[i];
+        first = first ? first : kernel->name;
+    }
+    if (first)
+        profile_note(&tally->profile, "failed",
+                     text_format("%.0f launch%s failed under ncu and gave no figures: %s%s", total,
+                                 total == 1 ? "" : "es", total == 1 ? "" : "the first was of ",
+                                 display_name(first, NAME_WIDTH)));
+}
+
+bool ncu_tally_finish(struct ncu_tally *tally, struct error *error)
+{
+    struct profile *profile = &tally->profile;
+    if (!ncu_tally_end(tally, error))
+        return false;
+    report_failures(tally);
+    if (!kernel_tree_finish(profile, error))
+        return false;
+    ncu_advise(&tally->book, profile);
+    recipe_book_remark(&tally->book, profile);
+    if (tally->used_rates)
+        profile_note(profile, "counters",
+                     "FLOPs are worked out from rates per cycle, which ncu prints rounded");
+    if (tally->is_summary)
+        profile_note(profile, "counters",
+                     "a summary has no NVTX ranges, and its totals are rounded averages times "
+                     "launches; ncu --page raw --print-units base gives both exactly");
+    ARRAY_EACH (process, &profile->processes)
+        if (!text_empty(tally->model) && !process_set(process, SETTING_GPU_MODEL, tally->model))
+            return error_out_of_memory(error);
+    return true;
+}
