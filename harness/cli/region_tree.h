@@ -10,4 +10,7 @@
  * took longest, and says how many it left out. */
 void print_region_tree(const struct profile *profile, FILE *stream);
 
+/* The lines that say what was run and how its figures are to be read. */
+void print_profile_heading(const struct profile *profile, FILE *stream);
+
 #endif

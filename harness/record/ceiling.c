@@ -20,7 +20,7 @@ static int suitability(const struct team *team, const char *host, const char *de
 {
     if (device_is_gpu(team->device) != device_is_gpu(device) && !text_empty(team->device))
         return 0;
-    if (text_equal(team->scope, SCOPE_CLUSTER) || text_equal(team->scope, "spec"))
+    if (text_equal(team->scope, SCOPE_CLUSTER))
         return 0;
     return 1 + 8 * text_equal(team->scope, SCOPE_DEVICE) + 4 * text_equal(team->mode, MODE_BURST) +
            2 * text_equal(team->host, host) + text_equal(team->device, device);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "record/profile_join.h"
 #include "record/roofline_bound.h"
 
 /* clang-format off */
@@ -23,8 +24,6 @@ const struct row_layout VERDICT_LAYOUT = ROW_LAYOUT(ROW, VERDICT_FIELDS);
 
 /* What is left of a region's work after its children's is rounding, below this share. */
 static const double LEFTOVER_SHARE = 1e-6;
-
-#define SEVERAL_DEVICES "several"
 
 struct known_device {
     const char *device;
@@ -108,13 +107,13 @@ static struct family family_of(const struct profile *profile, int index, int cop
         family.children_low_seconds += fmax(verdicts[at].saving_low_seconds, 0);
         family.children_high_seconds += fmax(verdicts[at].saving_high_seconds, 0);
         family.has_working_children = true;
-        family.device = !family.device || text_equal(family.device, devices[at]) ? devices[at]
-                                                                                 : SEVERAL_DEVICES;
+        family.device =
+            !family.device || text_equal(family.device, devices[at]) ? devices[at] : DEVICE_SEVERAL;
     }
     const char *device = text_or(region->device, text_or(family.device, "cpu"));
     if (!family.device || has_work(&family.own))
         family.device =
-            !family.device || text_equal(family.device, device) ? device : SEVERAL_DEVICES;
+            !family.device || text_equal(family.device, device) ? device : DEVICE_SEVERAL;
     return family;
 }
 
@@ -199,7 +198,7 @@ static const char *why_not_judged(const struct region *region, const struct fami
         return "no time is known";
     if (text_equal(region->kind, REGION_COPY))
         return "a transfer between memories";
-    if (text_equal(family->device, SEVERAL_DEVICES))
+    if (text_equal(family->device, DEVICE_SEVERAL))
         return "its work ran on several devices";
     if (!roofs->teams)
         return device_is_gpu(family->device) ? "the result has no GPU" : "the result has no CPU";
@@ -219,13 +218,15 @@ static double device_joules(const struct profile *profile, const struct region *
     return isnan(joules) ? region->joules : joules;
 }
 
-static bool was_profiled_on(const struct profile *profile, const char *host)
+/* GPUs of one model are alike, so where the profile names its GPU, that decides and not the host.
+ */
+static bool is_same_machine(const struct court *court, const struct team *team)
 {
-    ARRAY_EACH (process, &profile->processes)
-        if (text_empty(process->host) || text_equal(process->host, host) ||
-            text_equal(process->host, "127.0.0.1")) /* as Nsight Compute calls any machine */
-            return true;
-    return !profile->processes.count || text_empty(host);
+    const struct device_info *info = result_device(court->result, team->host, team->device);
+    const char *model = profile_setting(court->profile, SETTING_GPU_MODEL);
+    if (device_is_gpu(team->device) && !text_empty(model) && info && !text_empty(info->model))
+        return strstr(info->model, model) || strstr(model, info->model);
+    return text_empty(court->host) || text_empty(team->host) || text_equal(court->host, team->host);
 }
 
 static void weigh(const struct court *court, const struct family *family,
@@ -242,7 +243,7 @@ static void weigh(const struct court *court, const struct family *family,
         verdict->copies *
         roofline_bound_joules(&bound, court->result, &verdict->team, work->seconds);
     name_binding_roof(verdict, &bound, work);
-    if (!was_profiled_on(court->profile, verdict->team.host))
+    if (!is_same_machine(court, &verdict->team))
         verdict->caveats = words_add(verdict->caveats, CAVEAT_OTHER_MACHINE);
 }
 
@@ -260,8 +261,9 @@ static bool judge(struct court *court, int index, struct verdict *verdicts, cons
     const struct device_roofs *roofs = roofs_of(court, family.device);
     if (!roofs)
         return false;
-    verdict->team = roofs->teams ? roofs->teams->team
-                                 : (struct team){"", family.device, SCOPE_DEVICE, MODE_BURST, 0};
+    bool has_roofs = roofs->teams && !text_equal(family.device, DEVICE_SEVERAL);
+    verdict->team = has_roofs ? roofs->teams->team
+                              : (struct team){"", family.device, SCOPE_DEVICE, MODE_BURST, 0};
     verdict->team.threads =
         device_is_gpu(family.device) ? 0 : (int)ceil((double)region->threads / hosts);
     verdict->measured_joules = device_joules(court->profile, region, family.device);

@@ -10,8 +10,7 @@
 
 /* Words of `caveats`. */
 #define CAVEAT_LEVEL_ASSUMED "level_assumed" /* the slowest level that could supply its bytes */
-#define CAVEAT_PRECISION_ASSUMED "precision_assumed" /* FLOPs of no precision count as the widest \
-                                                      */
+#define CAVEAT_PRECISION_ASSUMED "precision_assumed" /* the widest, as none was stated */
 #define CAVEAT_UNIT_ASSUMED "unit_assumed"           /* too fast for the vector unit */
 #define CAVEAT_FLOPS_UNKNOWN "flops_unknown"
 #define CAVEAT_BYTES_UNKNOWN "bytes_unknown"
@@ -20,6 +19,9 @@
 #define CAVEAT_OTHER_MACHINE "other_machine"
 #define CAVEAT_ABOVE_ROOF "above_roof"
 #define CAVEAT_PARTIAL_MODEL "partial_model" /* the energy model lacks a minor term */
+
+/* As the device of a team: the work of the region ran on more than one. */
+#define DEVICE_SEVERAL "several"
 
 /* A region's place on the chart for one kind of bytes. */
 struct verdict_mark {

@@ -1,0 +1,29 @@
+/* The pieces of a report for people. They may quote a file, so control characters are replaced. */
+#ifndef ERT_CLI_PRINTING_H
+#define ERT_CLI_PRINTING_H
+
+#include "formats/table.h"
+#include "record/result.h"
+
+/* Prints a paragraph, broken at spaces to fit a terminal. Leading spaces set in every line. */
+void print_paragraph(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+
+/* Prints the table, set in, and frees it. */
+void print_inset(FILE *stream, struct table *table);
+
+/* Adds columns, of which those that start with ">" are set to the right. The list ends in NULL. */
+void add_headings(struct table *table, const char *const *headings);
+
+/* Prints each different text once, and only so many. `how_to_see_all` follows if there are more. */
+void print_notes(FILE *stream, const struct note *notes, size_t count, const char *how_to_see_all);
+
+/* Interned. A figure that is missing gives "", which leaves a cell blank. */
+const char *figure_or_blank(double value);
+const char *scaled_or_blank(double value, const char *unit);
+const char *counted(double count, const char *noun); /* "1 thread", "2 threads" */
+const char *joined(const char *list, const char *separator, const char *item);
+
+/* Interned, and quoted if a shell would need that. */
+const char *shell_word(const char *text);
+
+#endif
