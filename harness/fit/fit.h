@@ -10,8 +10,9 @@
  * does not matter, and fitting again changes nothing. Fails only when memory runs out. */
 bool fit_result(struct result *result, struct error *error);
 
-/* Replaces the rows of scope `cluster` with each roof's total over the hosts. Call it on the merged
- * result. It does nothing more for a single host. */
+/* Replaces the rows of scope `cluster`, which have no host and the device `cpu` or `gpu`. Each is
+ * a roof's total over every device's largest team; its `spread` is over those devices, and
+ * `samples` counts them. Call it on the merged result. A single host gets no such rows. */
 bool fit_cluster_totals(struct result *result, struct error *error);
 
 #endif

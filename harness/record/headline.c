@@ -159,7 +159,7 @@ bool headlines_of(const struct result *result, struct headline_list *list, struc
         return error_out_of_memory(error);
     size_t count = 0;
     ARRAY_EACH (roof, &result->roofs)
-        if (isfinite(roof->value) && roof->value > 0)
+        if (isfinite(roof->value) && roof->value > 0 && !words_contain(roof->flags, ROOF_FLAG_SPEC))
             roofs[count++] = roof;
     qsort((void *)roofs, count, sizeof *roofs, compare_roofs);
     bool ok = collect(roofs, count, list);

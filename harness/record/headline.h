@@ -7,6 +7,7 @@
 
 #define SCOPE_CLUSTER "cluster"
 #define LEVEL_DRAM "DRAM"
+#define ROOF_FLAG_SPEC "spec" /* from a data sheet: never a headline, a total or a comparison */
 
 /* The threads that worked together. A GPU is one team, with a thread count of 0. */
 struct team {

@@ -1,0 +1,118 @@
+/* Splits a device's points into teams, fits each, and checks what comes out. */
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "fit/team_fit.h"
+
+static const double CLOCK_ERROR = 1.02;
+
+static int compare_teams(const void *left, const void *right)
+{
+    struct team a = team_of_point(((const struct rated_point *)left)->point);
+    struct team b = team_of_point(((const struct rated_point *)right)->point);
+    a.mode = b.mode;
+    return team_compare(&a, &b);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    return roof_compare_mixes(left, right);
+}
+
+static void check_limit(struct team_fit *fit, struct roof *roof)
+{
+    if (!(roof->per_cycle > CLOCK_ERROR * roof->limit_per_cycle))
+        return;
+    roof->flags = words_add(roof->flags, FLAG_ABOVE_LIMIT);
+    team_note(fit, TOPIC_LIMIT,
+              text_format("%s reached %s per cycle, but the hardware can issue only %s. The clock "
+                          "or the count of work is wrong.",
+                          roof_title(roof), format_figure(roof->per_cycle),
+                          format_figure(roof->limit_per_cycle)));
+}
+
+static void explain_flags(struct team_fit *fit, const struct roof *roof)
+{
+    bool is_memory = text_equal(roof->kind, KIND_MEMORY);
+    if (words_contain(roof->flags, FLAG_OFF_PLATEAU))
+        team_note(fit, TOPIC_LEVELS,
+                  isnan(roof->value)
+                      ? text_format("Some patterns have no %s roof, because their working set lies "
+                                    "outside that level.",
+                                    roof->name)
+                      : text_format("Some %s roofs may be low, because their working set lies "
+                                    "beyond that level's plateau.",
+                                    roof->name));
+    if (words_contain(roof->flags, FLAG_LEVEL_UNCONFIRMED) && !fit->ladders.count)
+        team_note(fit, TOPIC_LEVELS,
+                  text_format("The working set for %s is too near a cache's size to be sure of the "
+                              "level.",
+                              roof->name));
+    /* Our own runs have pure bandwidth kernels beside the mixed ones. */
+    if (words_contain(roof->flags, FLAG_LOWER_BOUND) && !text_equal(roof->op, ROLE_MIXED))
+        team_note(fit, TOPIC_ROOFS,
+                  text_format("The %s roof is only a lower bound: %s.", roof->name,
+                              is_memory ? "arithmetic limits its fastest point"
+                                        : "no two intensities show that it has flattened out"));
+}
+
+static void review(struct team_fit *fit)
+{
+    size_t count = fit->output->roofs.count - fit->first_roof;
+    if (!count)
+        return;
+    struct roof *roofs = fit->output->roofs.items + fit->first_roof;
+    qsort(roofs, count, sizeof *roofs, compare_rows);
+    note_levels(fit);
+    bool has_compute = false;
+    for (size_t i = 0; i < count; i++) {
+        check_limit(fit, &roofs[i]);
+        explain_flags(fit, &roofs[i]);
+        has_compute = has_compute || text_equal(roofs[i].kind, KIND_COMPUTE);
+    }
+    if (!has_compute && point_is_foreign(fit->points->point))
+        team_note(fit, TOPIC_ROOFS,
+                  "There is no compute roof, because no point is clearly limited by arithmetic. "
+                  "Points with more FLOPs per byte would show it.");
+    if (fit->outliers)
+        team_note(fit, TOPIC_ROOFS,
+                  text_format("%zu point%s far faster than similar ones, and set%s no roof.",
+                              fit->outliers, fit->outliers == 1 ? " is" : "s are",
+                              fit->outliers == 1 ? "s" : ""));
+}
+
+static bool fit_team(struct rated_point *points, size_t count, struct device_index caches,
+                     struct result *output)
+{
+    struct team_fit fit = {.team = team_of_point(points->point),
+                           .points = points,
+                           .count = count,
+                           .output = output,
+                           .first_roof = output->roofs.count};
+    bool ok = fit_ladders(&fit, caches) && fit_compute_roofs(&fit) && fit_memory_roofs(&fit);
+    if (ok)
+        review(&fit);
+    ARRAY_EACH (plateaus, &fit.ladders)
+        free(plateaus->ladder.rungs);
+    ARRAY_FREE(&fit.ladders);
+    return ok;
+}
+
+bool fit_device_roofs(struct device_index points, struct device_index caches, struct result *output)
+{
+    struct rated_point *rated = calloc(points.count + 1, sizeof *rated);
+    if (!rated)
+        return false;
+    for (size_t i = 0; i < points.count; i++)
+        rated[i] = rate_point(points.rows[i]);
+    qsort(rated, points.count, sizeof *rated, compare_teams);
+    bool ok = true;
+    for (size_t start = 0, end = 0; ok && start < points.count; start = end) {
+        while (end < points.count && !compare_teams(&rated[start], &rated[end]))
+            end++;
+        ok = fit_team(rated + start, end - start, caches, output);
+    }
+    free(rated);
+    return ok;
+}
