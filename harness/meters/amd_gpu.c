@@ -1,8 +1,11 @@
 #include "meters/amd_gpu.h"
 
+#include <fcntl.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "meters/sysfs.h"
 
@@ -86,6 +89,24 @@ void amd_gpus_add(struct meter *meter, const struct channel *gpus, size_t count)
             meter_fail(meter, text_format("GPU %d gives neither energy nor power", gpus[i].index),
                        "on a card with two dies, the first one reports for both");
     free(first);
+}
+
+int amd_start(int (*init)(uint64_t flags), uint64_t flags)
+{
+    if (path_exists("/sys/module/amdgpu"))
+        return init(flags);
+    /* With no driver, as on a login node, the libraries fail at once and complain on stderr. */
+    int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool muted = saved >= 0 && nowhere >= 0 && dup2(nowhere, STDERR_FILENO) >= 0;
+    int status = init(flags);
+    if (muted)
+        dup2(saved, STDERR_FILENO);
+    if (saved >= 0)
+        close(saved);
+    if (nowhere >= 0)
+        close(nowhere);
+    return status;
 }
 
 void *amd_library(struct meter *meter, const char *name, const int *versions, size_t count)

@@ -18,6 +18,9 @@ void amd_gpus_add(struct meter *meter, const struct channel *gpus, size_t count)
 /* NaN for 0, which is what the second die of an MI250 reports: the first has the whole card. */
 double amd_counter_joules(uint64_t count, float resolution_microjoules);
 
+/* Calls a library's init function, and returns its status. */
+int amd_start(int (*init)(uint64_t flags), uint64_t flags);
+
 /* Loads NAME.so under any of its versions, also from ROCM_PATH or /opt/rocm. */
 void *amd_library(struct meter *meter, const char *name, const int *versions, size_t count);
 

@@ -103,7 +103,7 @@ static void add_gpus(struct meter *meter, const struct meter_request *request)
         uint64_t bdf = 0;
         if (smi->bdf(smi->devices[i], &bdf) != AMDSMI_SUCCESS)
             continue;
-        struct channel gpu = amd_gpu_channel((int)i, bdf, i);
+        struct channel gpu = amd_gpu_channel(meter->first_gpu + (int)i, bdf, i);
         gpu.limit_watts = limit_watts(smi, smi->devices[i]);
         if (request_wants_gpu(request, gpu.pci_address) && !ARRAY_APPEND(&gpus, gpu))
             meter_fail(meter, "out of memory", "");
@@ -123,7 +123,7 @@ static void amd_smi_open(struct meter *meter, const struct meter_request *reques
         meter_absent(meter, smi ? "this AMD SMI is too old" : "out of memory", "");
         return;
     }
-    int status = smi->init(AMDSMI_INIT_AMD_GPUS);
+    int status = amd_start(smi->init, AMDSMI_INIT_AMD_GPUS);
     smi->started = status == AMDSMI_SUCCESS;
     status = smi->started ? find_devices(smi) : status;
     if (status == AMDSMI_SUCCESS)

@@ -28,6 +28,18 @@ static bool is_needless(const struct meter_functions *next, const struct meters 
     return false;
 }
 
+static int next_gpu_number(const struct meters *meters)
+{
+    int next = 0;
+    ARRAY_EACH (meter, meters) {
+        ARRAY_EACH (channel, &meter->channels) {
+            if (*channel->pci_address && channel->index >= next)
+                next = channel->index + 1;
+        }
+    }
+    return next;
+}
+
 bool meters_open(struct meters *meters, const struct meter_request *request, struct error *error)
 {
     *meters = (struct meters){.items = calloc(COUNT_OF(METERS), sizeof *meters->items)};
@@ -40,6 +52,7 @@ bool meters_open(struct meters *meters, const struct meter_request *request, str
         struct meter *meter = &meters->items[meters->count++];
         *meter =
             (struct meter){.functions = METERS[i], .reason = "", .remedy = "", .opener = getpid()};
+        meter->first_gpu = next_gpu_number(meters);
         METERS[i]->open(meter, request);
     }
     return true;

@@ -84,6 +84,7 @@ struct meter {
     const char *remedy;                /* what would bring them, or "" */
     bool present;                      /* the sensor is there, even if it is out of reach */
     pid_t opener;                      /* a forked child must leave the driver's state alone */
+    int first_gpu;                     /* its numbers start here, after the GPUs of other vendors */
     void *state;
 };
 

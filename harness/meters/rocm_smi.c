@@ -70,7 +70,7 @@ static void add_gpus(struct meter *meter, uint32_t count, const struct meter_req
         uint64_t microwatts = 0;
         if (smi->pci_id(device, &bdf) != RSMI_SUCCESS)
             continue;
-        struct channel gpu = amd_gpu_channel((int)device, bdf, device);
+        struct channel gpu = amd_gpu_channel(meter->first_gpu + (int)device, bdf, device);
         if (smi->cap && smi->cap(device, 0, &microwatts) == RSMI_SUCCESS && microwatts)
             gpu.limit_watts = (double)microwatts * 1e-6;
         if (request_wants_gpu(request, gpu.pci_address) && !ARRAY_APPEND(&gpus, gpu))
@@ -92,7 +92,7 @@ static void rocm_smi_open(struct meter *meter, const struct meter_request *reque
         return;
     }
     uint32_t count = 0;
-    int status = smi->init(0);
+    int status = amd_start(smi->init, 0);
     smi->started = status == RSMI_SUCCESS;
     status = smi->started ? smi->count(&count) : status;
     if (status == RSMI_SUCCESS)

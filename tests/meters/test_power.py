@@ -1,5 +1,6 @@
 """Every meter, as `ert power` shows it."""
 
+import itertools
 import json
 import os
 import shutil
@@ -68,6 +69,16 @@ class Powercap(PowerTest):
 
     def test_a_counter_that_wraps_in_the_window(self):
         self.tree.zone("intel-rapl:0", "package-0", 100, range_joules=40)
+        with self.tree:
+            self.assert_table(socket0=100, total=100)
+
+    def test_a_file_that_is_empty_or_garbled_now_and_then(self):
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        texts = itertools.cycle(["{}", "", "{}", "{}", "busy", "{}", "-1"])
+        self.tree.counter(
+            "class/powercap/intel-rapl:0/energy_uj",
+            lambda seconds: next(texts).format(int(100e6 * seconds)),
+        )
         with self.tree:
             self.assert_table(socket0=100, total=100)
 
@@ -183,6 +194,10 @@ class GpuLibraries(PowerTest):
         for names in ["amd_smi"], ["rocm_smi"], ["amd_smi", "rocm_smi"]:
             done = self.assert_table(doubles(*names), gpu0=400, gpu1=100, total=500)
             self.assertIn(f"{names[0]}/0001:05:01.0/energy", done.stdout)
+
+    def test_two_vendors_share_one_numbering(self):
+        watts = {"gpu0": 600, "gpu1": 100, "gpu2": 400, "gpu3": 100, "total": 1200}
+        self.assert_table(doubles("nvml", "rocm_smi"), **watts)
 
     def test_amd_faults(self):
         for name in "amd_smi", "rocm_smi":
