@@ -91,28 +91,25 @@ static bool fit_team(struct rated_point *points, size_t count, struct device_ind
                            .output = output,
                            .first_roof = output->roofs.count};
     bool ok = fit_ladders(&fit, caches) && fit_compute_roofs(&fit) && fit_memory_roofs(&fit);
-    if (ok)
+    if (ok) {
         review(&fit);
+        settle_point_levels(&fit);
+    }
     ARRAY_EACH (plateaus, &fit.ladders)
         free(plateaus->ladder.rungs);
     ARRAY_FREE(&fit.ladders);
     return ok;
 }
 
-bool fit_device_roofs(struct device_index points, struct device_index caches, struct result *output)
+bool fit_device_roofs(struct rated_point *points, size_t count, struct device_index caches,
+                      struct result *output)
 {
-    struct rated_point *rated = calloc(points.count + 1, sizeof *rated);
-    if (!rated)
-        return false;
-    for (size_t i = 0; i < points.count; i++)
-        rated[i] = rate_point(points.rows[i]);
-    qsort(rated, points.count, sizeof *rated, compare_teams);
+    qsort(points, count, sizeof *points, compare_teams);
     bool ok = true;
-    for (size_t start = 0, end = 0; ok && start < points.count; start = end) {
-        while (end < points.count && !compare_teams(&rated[start], &rated[end]))
+    for (size_t start = 0, end = 0; ok && start < count; start = end) {
+        while (end < count && !compare_teams(&points[start], &points[end]))
             end++;
-        ok = fit_team(rated + start, end - start, caches, output);
+        ok = fit_team(points + start, end - start, caches, output);
     }
-    free(rated);
     return ok;
 }

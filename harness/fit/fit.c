@@ -1,9 +1,11 @@
 #include "fit/fit.h"
 
 #include "base/text.h"
+#include "fit/energy_fit.h"
 #include "fit/team_fit.h"
 
-static const char *const FITTED_TOPICS = TOPIC_LEVELS " " TOPIC_LIMIT " " TOPIC_ROOFS;
+static const char *const FITTED_TOPICS =
+    TOPIC_LEVELS " " TOPIC_LIMIT " " TOPIC_ROOFS " " TOPIC_ENERGY_FIT;
 
 struct indexes {
     struct device_index points, caches, devices;
@@ -19,11 +21,20 @@ static bool fit_device(const struct indexes *indexes, struct device_index points
                        struct result *fitted, struct error *error)
 {
     struct device_key key = device_key_of(points.rows[0]);
+    struct device_index info = device_index_find(&indexes->devices, key);
+    struct rated_point *rated = calloc(points.count, sizeof *rated);
+    if (!rated)
+        return false;
+    for (size_t i = 0; i < points.count; i++)
+        rated[i] = rate_point(points.rows[i]);
     struct result device = result_blank();
-    if (fit_device_roofs(points, device_index_find(&indexes->caches, key), &device))
-        return result_merge(fitted, &device, error);
+    bool ok =
+        fit_device_roofs(rated, points.count, device_index_find(&indexes->caches, key), &device) &&
+        fit_device_energy(rated, points.count, info.count ? info.rows[0] : NULL, &device) &&
+        result_merge(fitted, &device, error);
     result_free(&device);
-    return false;
+    free(rated);
+    return ok;
 }
 
 static bool keep_other_notes(const struct indexes *indexes, const struct result *result,

@@ -218,3 +218,19 @@ bool fit_memory_roofs(struct team_fit *fit)
     free(scratch);
     return ok;
 }
+
+void settle_point_levels(struct team_fit *fit)
+{
+    for (struct rated_point *rated = fit->points; rated < fit->points + fit->count; rated++) {
+        double bytes = rated->point->working_set_bytes;
+        if (!text_empty(rated->level)) {
+            rated->between_levels = !rated->on_ladder && judge(fit, rated).refusal;
+        } else if (bytes > 0) {
+            size_t level = level_map_holding(&fit->map, bytes);
+            rated->level = fit->map.names[level];
+            /* Beside a cache's edge, that cache still serves a good part. */
+            rated->between_levels =
+                bytes < DRAM_LEAST_FACTOR * level_nearer_reach(&fit->map, level);
+        }
+    }
+}

@@ -11,8 +11,9 @@ struct rated_point {
     const char *series; /* the kernel's name, where that tells ladders apart */
     int octave;         /* of its intensity */
     bool on_ladder;
-    bool outlier; /* faster than its neighbours can confirm */
-    double rate;  /* scratch: what is being ranked */
+    bool between_levels; /* no single level serves its bytes */
+    bool outlier;        /* faster than its neighbours can confirm */
+    double rate;         /* scratch: what is being ranked */
 };
 
 struct rated_point rate_point(const struct point *point);

@@ -32,14 +32,16 @@ struct team_fit {
     size_t outliers;
 };
 
-/* Appends the roofs and notes of one device's points. False when memory runs out, as below. */
-bool fit_device_roofs(struct device_index points, struct device_index caches,
+/* Appends the roofs and notes of one device's points, which it reorders, and settles each point's
+ * `level` and `between_levels`. False when memory runs out, as below. */
+bool fit_device_roofs(struct rated_point *points, size_t count, struct device_index caches,
                       struct result *output);
 
 /* The steps, in order. */
 bool fit_ladders(struct team_fit *fit, struct device_index caches);
 bool fit_compute_roofs(struct team_fit *fit);
 bool fit_memory_roofs(struct team_fit *fit);
+void settle_point_levels(struct team_fit *fit);
 
 /* What the team's ladders show of a level, taken together. */
 struct level_evidence {

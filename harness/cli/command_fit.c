@@ -1,0 +1,123 @@
+/* ert fit: roofs and the energy model from stored points. */
+#include "base/text.h"
+#include "base/units.h"
+#include "build_info.h"
+#include "cli/charts.h"
+#include "cli/messages.h"
+#include "cli/output_folder.h"
+#include "cli/reading.h"
+#include "cli/summary.h"
+#include "fit/fit.h"
+#include "fit/stated_caches.h"
+#include "record/headline.h"
+#include "record/result_json.h"
+
+struct fit_options {
+    struct level_map caches;
+    const char *device;
+    struct output_request output;
+    struct chart_choice charts;
+};
+
+static bool flag_caches(const char *value, void *target, struct error *error)
+{
+    return stated_caches_parse(value, target, error);
+}
+
+static bool flag_device(const char *value, void *target, struct error *error)
+{
+    *(const char **)target = value;
+    const char *number = device_is_gpu(value) ? value + strlen("gpu") : "";
+    return text_equal(value, "cpu") || (*number && !number[strspn(number, "0123456789")]) ||
+           error_set(error, ERROR_INPUT, "'%s' is not cpu, gpu0, gpu1, ...", value);
+}
+
+static bool read_points(const char *path, struct document *document, struct error *error)
+{
+    struct read_options options = reading_options(NULL);
+    if (!document_read(document, path, &options, error))
+        return false;
+    ARRAY_EACH (point, &document->result.points)
+        if (point_is_measured(point))
+            return true;
+    return error_set(error, ERROR_INPUT, "%s has no measured points to fit%s", path,
+                     document->profiles.count ? ": it is a profile, which `ert show` reads" : "");
+}
+
+static bool refit(struct result *result, const struct fit_options *options, struct error *error)
+{
+    ARRAY_EACH (point, &result->points) {
+        point->device = text_or(point->device, text_or(options->device, ""));
+        point->scope = text_or(point->scope, SCOPE_DEVICE);
+        point->mode = text_or(point->mode, MODE_BURST);
+    }
+    bool has_totals = false;
+    ARRAY_EACH (roof, &result->roofs)
+        has_totals = has_totals || text_equal(roof->scope, SCOPE_CLUSTER);
+    if (options->caches.cache_count && !stated_caches_apply(&options->caches, result, error))
+        return false;
+    return fit_result(result, error) && (!has_totals || fit_cluster_totals(result, error));
+}
+
+static bool check_fitted(const struct result *result, const char *path, struct error *error)
+{
+    return result->roofs.count || result->energy.count ||
+           error_set(error, ERROR_INPUT,
+                     "%s: no point has FLOPs, or bytes with a working set or a level", path);
+}
+
+static bool store(const struct result *result, const struct fit_options *options,
+                  struct error *error)
+{
+    struct output_folder folder;
+    if (!output_folder_open(&folder, &options->output, error))
+        return false;
+    if (!result_save(result, output_folder_file(&folder, RESULT_FILE_NAME), error)) {
+        output_folder_abandon(&folder);
+        return false;
+    }
+    print_summary(result);
+    const char *picture = write_charts(result, folder.path, options->charts);
+    report_status("Wrote %s%s%s", output_folder_file(&folder, RESULT_FILE_NAME),
+                  picture ? " and " : "", text_or(picture, ""));
+    print_summary_hint(result, folder.path);
+    return true;
+}
+
+static int run(int count, char **arguments)
+{
+    struct fit_options options = {.output = {.label = "fit", .guarded = RESULT_FILE_NAME}};
+    const struct flag flags[] = {
+        {"--caches", "LIST", "cache sizes over all threads, as in L1=32K,L2=1M,L3=24M", flag_caches,
+         &options.caches, NULL},
+        {"--device", "NAME", "for points that name none: cpu, gpu0, ...", flag_device,
+         &options.device, NULL},
+        {"--output", "DIR", "folder for the result (default: a new one under results/)", flag_text,
+         &options.output.path, "-o"},
+        {"--force", NULL, "replace a result that is in the folder", flag_switch,
+         &options.output.force, NULL},
+        CHARTS_FLAG(&options.charts),
+    };
+    const struct syntax syntax = {
+        &fit_command, flags, COUNT_OF(flags),
+        "FILE is a result, or a CSV table with the columns flops, bytes, seconds, and\n"
+        "working_set_bytes or level. With a joules column, the energy model is fitted too.",
+        false};
+    struct operands operands = parse_arguments(&syntax, count, arguments);
+    if (operands.count != 1)
+        return report_usage("fit takes one FILE: a result or a table of points");
+    const char *path = operands.items[0];
+    struct document document = document_blank();
+    struct result *result = &document.result;
+    struct error error;
+    bool ok = read_points(path, &document, &error) && refit(result, &options, &error) &&
+              check_fitted(result, path, &error);
+    result->run.source = text_intern(path);
+    result->run.ert_version = text_or(result->run.ert_version, ERT_VERSION);
+    ok = ok && store(result, &options, &error);
+    document_free(&document);
+    return ok ? STATUS_DONE : report_error(&error);
+}
+
+const struct command fit_command = {"fit", "FILE [FLAG...]",
+                                    "fit roofs and the energy model to stored points", run};
