@@ -180,7 +180,7 @@ bool region_add_joules(struct region *region, const char *sensor, double joules)
     return add_share(region, (struct sensor_share){sensor, joules});
 }
 
-static const char *words_united(const char *words, const char *more)
+const char *words_united(const char *words, const char *more)
 {
     if (text_equal(words, more))
         return words;

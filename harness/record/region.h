@@ -111,6 +111,9 @@ void region_free(struct region *region);
 /* Adds to a figure, where missing plus missing stays missing and missing plus x is x. */
 void add_measured(double *total, double value);
 
+/* Two sets of words, such as flags, as one. */
+const char *words_united(const char *words, const char *more);
+
 /* Counts `count` more calls that took `seconds` each (NaN if unknown), with their statistics. */
 void region_add_calls(struct region *region, double count, double seconds);
 

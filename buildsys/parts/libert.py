@@ -1,0 +1,136 @@
+"""libert with its header, Fortran module and pkg-config file, and the programs that exercise it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+from typing import Sequence
+
+from buildsys.packages import Package
+from buildsys.project import Project, files, write_if_changed
+from buildsys.toolchain import output_of
+
+FORTRAN_ADDS = "ert.mod for `use ert`; its source is installed in any case"
+FEATURES = {"fortran": "the compiled Fortran module"}
+PACKAGES = [
+    Package("g++ gfortran", "cxx-compiler fortran-compiler", "gcc-c++ gcc-gfortran"),
+    Package("openmpi-bin mpich", "openmpi", "openmpi"),
+]
+
+LAYERS = ["harness/base", "harness/record", "harness/machine", "harness/meters"]
+EXPORTS = "harness/profile/exports.map"
+THREAD_SANITIZER = ["-fsanitize=thread"]
+
+PKG_CONFIG = """prefix=${{pcfiledir}}/../..
+includedir=${{prefix}}/include
+libdir=${{prefix}}/lib
+fortran_source=${{includedir}}/ert.f90
+
+Name: ert
+Description: Marks regions of a program for the roofline, with time, work and energy
+Version: {version}
+Cflags: -I${{includedir}}
+Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} -lert
+"""
+
+
+def own_sources() -> list[str]:
+    return [path for path in files("harness/profile/**/*.c") if not path.endswith("_module.c")]
+
+
+def library_path(project: Project) -> str:
+    return f"{project.build_dir}/lib/libert.so"
+
+
+def link_with_libert(
+    project: Project, output: str, objects: Sequence[str], libs: Sequence[str] = ()
+) -> str:
+    """Links a program, two or more folders deep under the build folder, to that build's libert."""
+    run_path = f"-Wl,-rpath,$ORIGIN/{os.path.relpath('lib', Path(output).parent)}"
+    return project.link(output, [*objects, library_path(project)], [*libs, "-lm"], [run_path])
+
+
+def add_library(project: Project) -> None:
+    objects = [project.compile(source) for source in own_sources()]
+    archives = [archive for layer in LAYERS for archive in project.layer(layer)]
+    # Its exit handlers and its thread outlive any dlclose, so it is never unloaded.
+    flags = ["-shared", "-Wl,-soname,libert.so", f"-Wl,--version-script={EXPORTS}"]
+    flags += ["-Wl,-z,nodelete", "-Wl,-Bsymbolic-functions"]
+    flags += [] if project.options.sanitize else ["-Wl,--no-undefined"]
+    library = project.link("lib/libert.so", [*objects, *archives], project.libs("jansson"), flags)
+    project.ship(library, "lib")
+    if files("harness/profile/**/kokkos*.c"):
+        # One file under both names is loaded once, so a program that uses both gets one tree.
+        alias = f"{project.build_dir}/lib/libert_kokkos.so"
+        project.run([alias], [library], ["ln", "-sf", "libert.so", alias])
+        project.ship(alias, "lib")
+
+
+def add_interfaces(project: Project) -> None:
+    for source in ("include/ert.h", "include/ert.f90"):
+        copy = f"{project.build_dir}/{source}"
+        project.run([copy], [source], ["cp", source, copy])
+        project.ship(copy, "include")
+    description = Path(project.build_dir, "lib/pkgconfig/ert.pc")
+    write_if_changed(description, PKG_CONFIG.format(version=project.version))
+    project.installs.append((str(description), "lib/pkgconfig"))
+
+
+def add_fortran_module(project: Project) -> None:
+    if not project.wants("fortran"):
+        return
+    compiler = shlex.split(os.environ.get("FC", "")) or ["gfortran"]
+    version = output_of([*compiler, "--version"]) if shutil.which(compiler[0]) else None
+    if not version:
+        project.lacks("fortran", f"no {compiler[0]}; name a compiler with FC=", FORTRAN_ADDS)
+        return
+    # Every compiler writes a module into the current folder, and some keep an unchanged one's date.
+    folder = f"{project.build_dir}/include"
+    script = f"cd {shlex.quote(folder)} && {shlex.join(compiler)} -c ert.f90 && rm ert.o"
+    module = f"{folder}/ert.mod"
+    project.run([module], [f"{folder}/ert.f90"], ["sh", "-c", f"{script} && touch ert.mod"])
+    project.ship(module, "include")
+    project.report("fortran", version.partition("\n")[0])
+
+
+def add_programs(project: Project) -> None:
+    openmp = project.libraries["openmp"]
+
+    def program(source: str, output: str) -> str:
+        compiled = project.compile(source, ["-Iinclude", *openmp.cflags])
+        return link_with_libert(project, output, [compiled], openmp.libs)
+
+    for source in files("examples/regions.c"):
+        project.defaults.append(program(source, "examples/regions"))
+    for source in files("tests/profile/programs/*.c"):
+        project.test_needs.append(program(source, source[: -len(".c")]))
+    for source in files("tests/bench/region_*.c"):
+        project.bench_needs.append(program(source, source[: -len(".c")]))
+
+
+def add_thread_sanitizer_program(project: Project) -> None:
+    """The threaded test program with all of libert compiled in, as the sanitizer must see both."""
+    source = "tests/profile/programs/threads.c"
+    usable = not project.options.sanitize and Path(source).exists()
+    if not usable or not project.toolchain.accepts(
+        "int main(void) { return 0; }", THREAD_SANITIZER
+    ):
+        return
+    layers = [path for layer in LAYERS for path in files(f"{layer}/**/*.c")]
+    needed = [path for path in layers if not path.endswith("_module.c")] + own_sources()
+    flags = [*THREAD_SANITIZER, "-O1", "-Iinclude"]
+    archive = f"{project.build_dir}/objects/thread_sanitized.a"
+    project.edge("archive", [archive], [project.compile(path, flags, ".tsan") for path in needed])
+    objects = [project.compile(source, flags, ".tsan"), archive]
+    output = "tests/profile/programs/threads_sanitized"
+    project.test_needs.append(project.link(output, objects, project.libs("jansson"), flags[:1]))
+
+
+def configure(project: Project) -> None:
+    add_library(project)
+    add_interfaces(project)
+    add_fortran_module(project)
+    add_programs(project)
+    add_thread_sanitizer_program(project)

@@ -1,0 +1,22 @@
+/* libert's slow work runs on the program's threads, and must leave no trace on them. */
+#ifndef ERT_PROFILE_COURTESY_H
+#define ERT_PROFILE_COURTESY_H
+
+#include <fenv.h>
+#include <signal.h>
+
+struct courtesy {
+    int saved_errno, cancel_state;
+    fenv_t floating_point;
+    sigset_t blocked, pending;
+};
+
+/* Between these, errno and floating-point flags are kept, floating-point traps and cancellation
+ * are off, and a closed pipe or a limit on file size makes a write fail instead of killing. */
+void courtesy_begin(struct courtesy *courtesy);
+void courtesy_end(const struct courtesy *courtesy);
+
+/* One line on stderr, which does not touch the program's stdio. */
+void say_on_stderr(const char *text);
+
+#endif

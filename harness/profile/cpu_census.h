@@ -1,0 +1,36 @@
+/* The CPU time of each thread of the process. Linux brings a running thread's share of the
+ * process's clock up to date only at a scheduler tick or when that thread's own clock is read, so
+ * reading them all makes the total exact. It also shows how many threads were at work. */
+#ifndef ERT_PROFILE_CPU_CENSUS_H
+#define ERT_PROFILE_CPU_CENSUS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+#include "base/array.h"
+
+struct thread_cpu_time {
+    pid_t thread;
+    int64_t ns;
+};
+
+struct cpu_census {
+    ARRAY_OF(struct thread_cpu_time) threads; /* by rising id */
+    int64_t others_ns; /* of all threads but the caller, those that have ended included */
+};
+
+/* 0 if the clock cannot be read. */
+int64_t cpu_clock_nanoseconds(clockid_t clock);
+
+/* Refreshes a census, which may be zeroed. It leaves out the thread with the `ignored` clock. */
+void cpu_census_take(struct cpu_census *census, clockid_t ignored);
+void cpu_census_copy(struct cpu_census *copy, const struct cpu_census *census);
+
+/* How many threads used a good part of what the busiest did. */
+int cpu_census_busy_threads(const struct cpu_census *before, const struct cpu_census *after);
+
+/* Whether the main thread has ended while others go on. */
+bool main_thread_has_ended(void);
+
+#endif

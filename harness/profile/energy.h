@@ -1,0 +1,72 @@
+/* Watches the machine's energy sensors in the background, and keeps a ledger for each. */
+#ifndef ERT_PROFILE_ENERGY_H
+#define ERT_PROFILE_ENERGY_H
+
+#include <stdatomic.h>
+
+#include "meters/sampler.h"
+#include "profile/attribution.h"
+#include "record/profile.h"
+
+struct energy;
+
+/* These run on the sampling thread; `collect` also runs once in energy_stop. */
+struct energy_client {
+    /* Extends the timeline up to about now. False when memory runs out. */
+    bool (*collect)(struct timeline *timeline, void *context);
+    void (*on_new_estimates)(const struct energy *energy, void *context); /* or NULL */
+    bool (*is_over)(void *context); /* whether the thread should end by itself; or NULL */
+    void *context;
+};
+
+enum { GPU_UNKNOWN = -1, GPU_HIDDEN = -2 };
+
+/* Any thread may read it. */
+struct energy_sensor {
+    const struct channel *channel;
+    atomic_int gpu; /* the program's number for the GPU that it is on, once that is known */
+    _Atomic double stepped_seconds, joules, watts; /* as of the latest step */
+};
+
+struct energy {
+    size_t sensor_count; /* 0 while nothing is measured */
+    struct energy_sensor *sensors;
+    struct energy_ledger *ledgers; /* the sampling thread's own, until energy_stop */
+    atomic_int sampler_clock;      /* that thread's CPU clock, or 0 */
+    bool out_of_memory;
+
+    /* Private. */
+    struct energy_client client;
+    struct meters meters;
+    struct channel_list channels;
+    struct sampler *sampler;
+    struct timeline timeline;
+    size_t revisions;
+    atomic_bool sampler_ended, gpus_numbered;
+};
+
+/* Takes a zeroed `energy`, and returns once the sensors have stepped, so that all later work is
+ * seen. Fails with the reason if there is no sensor, or ERT_ENERGY is 0. */
+bool energy_start(struct energy *energy, const struct energy_client *client, struct error *error);
+
+/* Waits for the sensors to show the work done so far, and closes the ledgers. */
+void energy_stop(struct energy *energy);
+void energy_free(struct energy *energy);
+
+/* Matches sensors with the program's GPU numbers, if it has loaded CUDA or HIP. Only if it is
+ * `in_use` may that start HIP. For the program's own threads. */
+void energy_number_gpus(struct energy *energy, bool in_use);
+
+/* Whether the sensor sees the device: ON_CPU or the number of a GPU. */
+bool sensor_sees(const struct energy *energy, size_t sensor, int gpu);
+
+/* A running total, carried on from the latest steps; NaN without sensors. */
+double energy_joules_now(const struct energy *energy);
+
+/* After energy_stop: whether the sensor measured anything that belongs in the profile. */
+bool sensor_counts(const struct energy *energy, size_t sensor);
+
+/* Adds the sensors that count, with their totals, and notes on those that do not. */
+bool energy_describe(const struct energy *energy, struct profile *profile);
+
+#endif

@@ -1,0 +1,145 @@
+#include "profile/job.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "build_info.h"
+
+enum { LONGEST_COMMAND = 4096, MOST_ANCESTORS = 8 };
+
+/* MPI's own come first: under mpirun in a Slurm job, Slurm's describe the daemons. A batch script
+ * has SLURM_PROCID and SLURM_NTASKS too, but only srun sets the step's size. */
+static const struct {
+    const char *rank, *size;
+} LAUNCHERS[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    {"PALS_RANKID", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    {"PMIX_RANK", "PMI_SIZE"},
+};
+
+static int number_in(const char *variable, int fallback)
+{
+    int number = 0;
+    struct error ignored;
+    return parse_int(text_or(getenv(variable), "-"), 0, INT_MAX, &number, &ignored) ? number
+                                                                                    : fallback;
+}
+
+struct job_place job_place(void)
+{
+    for (size_t i = 0; i < COUNT_OF(LAUNCHERS); i++) {
+        struct job_place place = {number_in(LAUNCHERS[i].rank, -1),
+                                  number_in(LAUNCHERS[i].size, 0)};
+        if (place.rank >= 0)
+            return place;
+    }
+    return (struct job_place){-1, 0};
+}
+
+/* The arguments, with spaces between them. */
+static const char *command_of(pid_t process)
+{
+    char text[LONGEST_COMMAND];
+    int descriptor = open(text_format("/proc/%d/cmdline", process), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return "";
+    ssize_t length = read(descriptor, text, sizeof text);
+    close(descriptor);
+    for (ssize_t i = 0; i + 1 < length; i++)
+        if (!text[i])
+            text[i] = ' ';
+    return length > 0 ? text_intern_span(text, (size_t)length) : "";
+}
+
+/* A numbered field of /proc/PID/stat, from the third on. */
+static long long status_field(pid_t process, int number)
+{
+    char text[1024];
+    const char *at = read_small_file(text_format("/proc/%d/stat", process), text, sizeof text)
+                         ? strrchr(text, ')')
+                         : NULL;
+    for (int field = 3; at && field <= number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : 0;
+}
+
+/* MPICH's launcher names the job in no variable, but gives all its proxies one address. */
+static const char *hydra_address(void)
+{
+    static const char FLAG[] = "--control-port ";
+    pid_t ancestor = getppid();
+    for (int i = 0; i < MOST_ANCESTORS && ancestor > 1; i++) {
+        const char *flag = strstr(command_of(ancestor), FLAG);
+        if (flag)
+            return text_intern_span(flag + strlen(FLAG), strcspn(flag + strlen(FLAG), " "));
+        ancestor = (pid_t)status_field(ancestor, 4);
+    }
+    return "";
+}
+
+static const char *hashed(const char *text)
+{
+    uint32_t hash = 0x811c9dc5U;
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x01000193U;
+    return text_format("%08x", hash);
+}
+
+const char *job_key(void)
+{
+    const char *slurm_job = getenv("SLURM_JOB_ID");
+    const char *slurm_step = getenv("SLURM_STEP_ID");
+    const char *name = getenv("OMPI_MCA_orte_precondition_transports");
+    if (text_empty(name) && getenv("OMPI_COMM_WORLD_RANK"))
+        name = getenv("PMIX_NAMESPACE");
+    if (text_empty(name) && getenv("PMI_RANK"))
+        name = hydra_address();
+    name = text_or(name, text_or(getenv("FLUX_JOB_ID"), getenv("PALS_APID")));
+    if (text_empty(name) && slurm_job && slurm_step)
+        return text_format("%ld.%ld", strtol(slurm_job, NULL, 10), strtol(slurm_step, NULL, 10));
+    /* Failing all else, the ranks of one host have the same parent. */
+    const char *parent = text_format("%d %lld", getppid(), status_field(getppid(), 22));
+    return hashed(text_or(name, text_or(getenv("PMIX_NAMESPACE"), parent)));
+}
+
+const char *job_folder(void)
+{
+    return text_format("results/profile-job-%s", job_key());
+}
+
+static const char *joined(char *const *words)
+{
+    char text[LONGEST_COMMAND] = "";
+    size_t length = 0;
+    for (; *words && length < sizeof text; words++)
+        length += (size_t)snprintf(text + length, sizeof text - length, "%s%s", length ? " " : "",
+                                   *words);
+    return text_intern(text);
+}
+
+struct process_info describe_process(const char *tool, char *const *command)
+{
+    struct process_info process = process_info_blank();
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    int rank = job_place().rank;
+    process.host = text_intern(host);
+    process.rank = rank < 0 ? NAN : (double)rank;
+    process.pid = getpid();
+    process.command = command ? joined(command) : command_of(getpid());
+    process.date = clock_date();
+    process.tool = tool;
+    process.ert_version = ERT_VERSION;
+    process.start_epoch_seconds = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return process;
+}

@@ -1,0 +1,132 @@
+#include "profile/path.h"
+
+#include <math.h>
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0xbf58476d1ce4e5b9U;
+    return hash ^ (hash >> 32U);
+}
+
+uint64_t path_key_hash(const struct path_key *key)
+{
+    size_t length = strlen(key->name);
+    uint64_t hash = mix((uintptr_t)key->parent, (uint64_t)key->gpu << 48U);
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, key->name + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 0; at < length; at++)
+        word = word << 8U | (unsigned char)key->name[at];
+    return mix(mix(hash, word), length);
+}
+
+void *key_index_find(const struct key_index *index, const struct path_key *key)
+{
+    if (!index->slot_count)
+        return NULL;
+    size_t mask = index->slot_count - 1;
+    for (size_t at = key->hash & mask; index->slots[at]; at = (at + 1) & mask)
+        if (index->slots[at]->hash == key->hash && path_key_equal(index->slots[at], key))
+            return index->slots[at];
+    return NULL;
+}
+
+static void place(struct key_index *index, struct path_key *key)
+{
+    size_t mask = index->slot_count - 1;
+    size_t at = key->hash & mask;
+    while (index->slots[at])
+        at = (at + 1) & mask;
+    index->slots[at] = key;
+    index->count++;
+}
+
+bool key_index_add(struct key_index *index, struct path_key *key)
+{
+    if (2 * index->count >= index->slot_count) {
+        struct key_index grown = {.slot_count = index->slot_count ? 2 * index->slot_count : 64};
+        grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
+        if (!grown.slots)
+            return false;
+        for (size_t i = 0; i < index->slot_count; i++)
+            if (index->slots[i])
+                place(&grown, index->slots[i]);
+        free(index->slots);
+        *index = grown;
+    }
+    place(index, key);
+    return true;
+}
+
+static struct path *add_path(struct path_table *table, const struct path_key *key, bool is_overflow)
+{
+    size_t name_size = strlen(key->name) + 1;
+    struct path *path = calloc(1, sizeof *path + name_size);
+    if (!path)
+        return NULL;
+    path->key = *key;
+    path->key.name = memcpy(path->name, key->name, name_size);
+    path->depth = key->parent ? key->parent->depth + 1 : 0;
+    path->account = (int)table->list.count + 1;
+    path->is_overflow = is_overflow;
+    atomic_init(&path->gpu, key->gpu);
+    bool listed = ARRAY_APPEND(&table->list, path);
+    if (listed && key_index_add(&table->index, &path->key)) {
+        table->name_bytes += name_size;
+        return path;
+    }
+    table->list.count -= listed;
+    free(path);
+    return NULL;
+}
+
+static struct path *find_or_add(struct path_table *table, const struct path_key *key)
+{
+    struct path *path = key_index_find(&table->index, key);
+    if (path)
+        return path;
+    if (table->list.count < PATH_LIMIT && table->name_bytes + strlen(key->name) < NAME_BYTES_LIMIT)
+        return add_path(table, key, false);
+    enum call_kind kind = key->kind == CALL_SECTION ? CALL_SECTION : CALL_REGION;
+    struct path_key overflow = {key->parent, OVERFLOW_NAME, kind, ON_CPU, 0};
+    overflow.hash = path_key_hash(&overflow);
+    path = key_index_find(&table->index, &overflow);
+    return path ? path : add_path(table, &overflow, true);
+}
+
+struct path *path_table_get(struct path_table *table, const struct path_key *key)
+{
+    if (!latch_take(&table->latch, LATCH_VISITOR))
+        return NULL;
+    struct path *path = find_or_add(table, key);
+    latch_release(&table->latch);
+    return path;
+}
+
+void path_cover(struct path *path, struct busy_span span)
+{
+    if (!span.busy_ns || !latch_take(&path->latch, LATCH_VISITOR))
+        return;
+    if (path->first_span.busy_ns && !path->coverage) {
+        path->coverage = calloc(1, sizeof *path->coverage);
+        if (path->coverage)
+            coverage_add(path->coverage, path->first_span);
+    }
+    if (path->coverage)
+        coverage_add(path->coverage, span);
+    else
+        path->first_span = span;
+    latch_release(&path->latch);
+}
+
+double path_elapsed_seconds(const struct path *path)
+{
+    double summed_ns = (double)path->total.times.total_ns;
+    if (!path->coverage || path->most_threads <= 1)
+        return summed_ns * 1e-9;
+    double covered_ns = coverage_nanoseconds(path->coverage);
+    return fmin(fmax(covered_ns, (double)path->longest_thread_ns), summed_ns) * 1e-9;
+}

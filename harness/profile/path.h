@@ -1,0 +1,84 @@
+/* The call paths of a process. Threads keep their figures apart, but agree here on what the paths
+ * are; a thread comes here only the first time that it meets one. */
+#ifndef ERT_PROFILE_PATH_H
+#define ERT_PROFILE_PATH_H
+
+#include <string.h>
+
+#include "profile/coverage.h"
+#include "profile/figures.h"
+#include "profile/latch.h"
+#include "profile/recorder.h"
+
+/* Deeper calls count as time of the deepest region. Further paths share one row per parent. */
+enum { DEPTH_LIMIT = 256, PATH_LIMIT = 65536, NAME_BYTES_LIMIT = 64 << 20 };
+#define OVERFLOW_NAME "(other regions)"
+
+struct path_key {
+    struct path *parent; /* NULL at the top */
+    const char *name;
+    enum call_kind kind;
+    int gpu;
+    uint64_t hash; /* of the others */
+};
+
+static inline bool path_key_equal(const struct path_key *a, const struct path_key *b)
+{
+    return a->parent == b->parent && a->kind == b->kind && a->gpu == b->gpu &&
+           strcmp(a->name, b->name) == 0;
+}
+
+uint64_t path_key_hash(const struct path_key *key);
+
+/* A hash set of things that start with a key. Zeroed is empty. */
+struct key_index {
+    struct path_key **slots;
+    size_t slot_count, count;
+};
+
+void *key_index_find(const struct key_index *index, const struct path_key *key);
+bool key_index_add(struct key_index *index, struct path_key *key);
+
+struct path {
+    struct path_key key;
+    int depth;
+    int account; /* its place in the list, plus one */
+    bool is_overflow;
+
+    /* These change seldom, so that threads can read them on every call. */
+    atomic_int gpu;             /* the key's, unless ert_region_gpu gave one */
+    atomic_int threads_entered; /* ever; it stops counting at 2 */
+    atomic_int threads_now;     /* that have met it and are alive */
+    atomic_bool has_guests;     /* other threads have worked under it */
+    _Atomic float fitted_watts; /* 0 until there is a fit */
+
+    /* Threads add to these from time to time, under the latch. */
+    struct figures total;
+    struct latch latch;
+    int most_threads;
+    int64_t longest_thread_ns;
+    struct coverage *coverage;   /* once a second thread has entered */
+    struct busy_span first_span; /* until then */
+    double section_joules;
+    char name[];
+};
+
+/* Zeroed is empty. */
+struct path_table {
+    struct latch latch;
+    struct key_index index;
+    ARRAY_OF(struct path *) list; /* a parent comes before its children */
+    size_t name_bytes;
+};
+
+/* The path with this key, added if it is new; beyond a limit, the parent's overflow path.
+ * NULL when memory runs out. */
+struct path *path_table_get(struct path_table *table, const struct path_key *key);
+
+/* Tells that a thread was in the path for this span. */
+void path_cover(struct path *path, struct busy_span span);
+
+/* Once every thread has been folded in. */
+double path_elapsed_seconds(const struct path *path);
+
+#endif

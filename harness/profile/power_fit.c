@@ -1,0 +1,287 @@
+#include "profile/power_fit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/least_squares.h"
+#include "profile/step_grid.h"
+
+enum { POOL = 0, MOST_COLUMNS = 48, SPARE_ROWS = 4, COARSE_DELAYS_PER_PERIOD = 8, REFINEMENTS = 3 };
+
+/* No step is taken to be known better than this part of its joules. Without that, a mix that varies
+ * by mere jitter would seem to tell its accounts apart. */
+static const double STEP_PRECISION = 0.01;
+/* Standard errors, as parts of the watts, above which an account joins the pool, and above which
+ * the pool is charged the window's mean. */
+static const double ACCOUNT_TOLERANCE = 0.1, POOL_TOLERANCE = 0.25;
+static const double NEGLIGIBLE_SHARE = 1e-3; /* of the window's time */
+
+void row_cursor_move(struct row_cursor *cursor, double start_seconds, double end_seconds)
+{
+    const struct timeline *timeline = cursor->timeline;
+    while (cursor->first < timeline->count &&
+           timeline->items[cursor->first].end_seconds <= start_seconds)
+        cursor->first++;
+    cursor->next = cursor->first;
+    cursor->start_seconds = start_seconds;
+    cursor->end_seconds = end_seconds;
+    cursor->unclaimed_seconds = end_seconds - start_seconds;
+}
+
+bool row_cursor_next(struct row_cursor *cursor, int *account, double *seconds)
+{
+    const struct timeline *timeline = cursor->timeline;
+    if (cursor->next < timeline->count &&
+        timeline->items[cursor->next].start_seconds < cursor->end_seconds) {
+        const struct stretch *stretch = &timeline->items[cursor->next++];
+        *account = stretch->account;
+        *seconds = stretch->share * (fmin(stretch->end_seconds, cursor->end_seconds) -
+                                     fmax(stretch->start_seconds, cursor->start_seconds));
+        cursor->unclaimed_seconds -= *seconds;
+        return true;
+    }
+    *account = OUTSIDE_ACCOUNT;
+    *seconds = cursor->unclaimed_seconds;
+    cursor->unclaimed_seconds = 0;
+    return *seconds > 0;
+}
+
+struct regression {
+    const struct step_window *window;
+    double *step_seconds; /* on the grid or as seen, with the delay still in them */
+    double delay_seconds;
+    int *column_of; /* by account */
+    size_t columns, known_rows;
+    double mean_watts, least_noise_joules;
+    double *matrix, *targets; /* the window's rows, then one for each column */
+    struct linear_fit fit;
+    bool out_of_memory;
+};
+
+static struct row_cursor *cursor_at(struct row_cursor *cursor, const struct regression *regression,
+                                    size_t row)
+{
+    row_cursor_move(cursor, regression->step_seconds[row] - regression->delay_seconds,
+                    regression->step_seconds[row + 1] - regression->delay_seconds);
+    return cursor;
+}
+
+static void fill_rows(struct regression *regression)
+{
+    const struct step_window *window = regression->window;
+    size_t columns = regression->columns;
+    double *values = regression->matrix;
+    double *target = regression->targets;
+    memset(values, 0, (regression->known_rows + columns) * columns * sizeof *values);
+    struct row_cursor cursor = {.timeline = window->timeline};
+    for (size_t row = 0; row < window->rows; row++) {
+        if (isnan(window->steps[row + 1].joules))
+            continue;
+        int account = 0;
+        double seconds = 0;
+        for (cursor_at(&cursor, regression, row); row_cursor_next(&cursor, &account, &seconds);)
+            values[regression->column_of[account]] += seconds;
+        *target++ = window->steps[row + 1].joules;
+        values += columns;
+    }
+    /* A weak belief that each account draws the mean, give or take as much again. It decides only
+     * what the steps leave open. */
+    for (size_t column = 0; column < columns; column++, values += columns) {
+        values[column] = regression->least_noise_joules / regression->mean_watts;
+        *target++ = regression->least_noise_joules;
+    }
+}
+
+/* Returns the sum of the squared residuals. */
+static double solve(struct regression *regression, double delay_seconds, bool non_negative)
+{
+    regression->delay_seconds = delay_seconds;
+    fill_rows(regression);
+    struct linear_problem problem = {regression->known_rows + regression->columns,
+                                     regression->columns, regression->matrix, regression->targets,
+                                     NULL};
+    struct error ignored;
+    linear_fit_free(&regression->fit);
+    if ((non_negative ? least_squares_non_negative : least_squares)(&problem, &regression->fit,
+                                                                    &ignored))
+        return regression->fit.residual_squares;
+    regression->out_of_memory = true;
+    return INFINITY;
+}
+
+/* Gives a column to each of the accounts that took longest. `seconds` is scratch, by account. */
+static void choose_columns(struct regression *regression, double *seconds)
+{
+    const struct step_window *window = regression->window;
+    struct row_cursor cursor = {.timeline = window->timeline};
+    row_cursor_move(&cursor, regression->step_seconds[0] - window->delay_seconds,
+                    regression->step_seconds[window->rows] - window->delay_seconds);
+    double negligible_seconds = NEGLIGIBLE_SHARE * cursor.unclaimed_seconds;
+    int account = 0;
+    for (double more = 0; row_cursor_next(&cursor, &account, &more);)
+        seconds[account] += more;
+    for (regression->columns = 1; regression->columns < MOST_COLUMNS &&
+                                  regression->columns + SPARE_ROWS < regression->known_rows;) {
+        size_t longest = 0;
+        for (size_t other = 1; other < window->account_count; other++)
+            longest = seconds[other] > seconds[longest] ? other : longest;
+        if (seconds[longest] <= negligible_seconds)
+            break;
+        regression->column_of[longest] = (int)regression->columns++;
+        seconds[longest] = 0;
+    }
+}
+
+struct delay_search {
+    double best_seconds, least_squares;
+};
+
+static void try_delay(struct regression *regression, struct delay_search *search, double seconds)
+{
+    double squares = solve(regression, seconds, false);
+    if (squares < search->least_squares)
+        *search = (struct delay_search){seconds, squares};
+}
+
+/* The delay is the one with the smallest residual, if that beats the guess by more than chance. */
+static void find_delay(struct regression *regression, struct power_fit *fit)
+{
+    double guess_squares = solve(regression, fit->delay_seconds, false);
+    struct delay_search search = {fit->delay_seconds, guess_squares};
+    double period = fit->period_seconds;
+    double stride = period / COARSE_DELAYS_PER_PERIOD;
+    double worst_squares = guess_squares;
+    if (!fit->delay_found) {
+        int last = (int)fmin(fmax(1.5 * period, 2 * fit->delay_seconds) / stride, 64);
+        for (int i = -COARSE_DELAYS_PER_PERIOD / 4; i <= last; i++) {
+            try_delay(regression, &search, i * stride);
+            worst_squares = fmax(worst_squares, regression->fit.residual_squares);
+        }
+    }
+    for (int refinement = 1; refinement <= REFINEMENTS; refinement++) {
+        double centre = search.best_seconds;
+        try_delay(regression, &search, centre - ldexp(stride, -refinement));
+        try_delay(regression, &search, centre + ldexp(stride, -refinement));
+    }
+    double spare_rows = (double)(regression->known_rows - regression->columns);
+    double chance = 8 * search.least_squares / spare_rows + pow(regression->least_noise_joules, 2);
+    if (guess_squares > search.least_squares + chance)
+        fit->delay_seconds = search.best_seconds;
+    fit->delay_found |= worst_squares > 4 * search.least_squares + chance;
+}
+
+/* A sensor that is read on demand is best described by the times of the readings. */
+static void prefer_seen_times_if_better(struct regression *regression, struct power_fit *fit)
+{
+    const struct step_window *window = regression->window;
+    double grid_squares = solve(regression, fit->delay_seconds, false);
+    double *grid_seconds = regression->step_seconds;
+    regression->step_seconds = fit->edges_seconds;
+    for (size_t i = 0; i <= window->rows; i++)
+        regression->step_seconds[i] = window->steps[i].seconds;
+    if (solve(regression, fit->delay_seconds, false) < grid_squares)
+        memcpy(grid_seconds, fit->edges_seconds, (window->rows + 1) * sizeof *grid_seconds);
+    regression->step_seconds = grid_seconds;
+}
+
+static bool is_resolved(const struct regression *regression, size_t column, double tolerance)
+{
+    const struct linear_fit *fit = &regression->fit;
+    double variance = fmax(fit->residual_variance, pow(regression->least_noise_joules, 2));
+    double standard_error = sqrt(variance * fit->inverse[column * (regression->columns + 1)]);
+    return standard_error < tolerance * fmax(fit->solution[column], regression->mean_watts / 2);
+}
+
+/* Whether any column was given up. */
+static bool pool_unresolved(struct regression *regression)
+{
+    int renumbered[MOST_COLUMNS] = {POOL};
+    size_t kept = 1;
+    for (size_t column = 1; column < regression->columns; column++)
+        renumbered[column] =
+            is_resolved(regression, column, ACCOUNT_TOLERANCE) ? (int)kept++ : POOL;
+    if (kept == regression->columns)
+        return false;
+    for (size_t account = 0; account < regression->window->account_count; account++)
+        regression->column_of[account] = renumbered[regression->column_of[account]];
+    regression->columns = kept;
+    return true;
+}
+
+static void measure_window(struct regression *regression)
+{
+    const struct step_window *window = regression->window;
+    double joules = 0;
+    double seconds = 0;
+    for (size_t row = 0; row < window->rows; row++) {
+        if (isnan(window->steps[row + 1].joules))
+            continue;
+        regression->known_rows++;
+        joules += window->steps[row + 1].joules;
+        seconds += regression->step_seconds[row + 1] - regression->step_seconds[row];
+    }
+    if (joules > 0 && seconds > 0) {
+        regression->mean_watts = joules / seconds;
+        regression->least_noise_joules = STEP_PRECISION * joules / (double)regression->known_rows;
+    }
+}
+
+static void regress(struct regression *regression, struct power_fit *fit, bool on_grid)
+{
+    choose_columns(regression, fit->watts);
+    if (regression->columns > 1) {
+        find_delay(regression, fit);
+        if (on_grid)
+            prefer_seen_times_if_better(regression, fit);
+    }
+    do
+        solve(regression, fit->delay_seconds, true);
+    while (!regression->out_of_memory && pool_unresolved(regression));
+    if (regression->out_of_memory)
+        return;
+    if (!is_resolved(regression, POOL, POOL_TOLERANCE))
+        regression->fit.solution[POOL] = regression->mean_watts;
+    for (size_t account = 0; account < regression->window->account_count; account++)
+        fit->watts[account] = regression->fit.solution[regression->column_of[account]];
+}
+
+bool fit_power(const struct step_window *window, struct power_fit *fit)
+{
+    size_t most_rows = window->rows + MOST_COLUMNS;
+    *fit = (struct power_fit){.edges_seconds = calloc(window->rows + 1, sizeof(double)),
+                              .delay_seconds = window->delay_seconds,
+                              .delay_found = window->delay_found,
+                              .watts = calloc(window->account_count, sizeof(double)),
+                              .pooled = calloc(window->account_count, sizeof(bool))};
+    struct regression regression = {.window = window,
+                                    .step_seconds = calloc(window->rows + 1, sizeof(double)),
+                                    .column_of = calloc(window->account_count, sizeof(int)),
+                                    .matrix = calloc(most_rows * MOST_COLUMNS, sizeof(double)),
+                                    .targets = calloc(most_rows, sizeof(double))};
+    bool ok = fit->edges_seconds && fit->watts && fit->pooled && regression.step_seconds &&
+              regression.column_of && regression.matrix && regression.targets;
+    if (ok) {
+        bool on_grid = snap_to_grid(window->steps, window->rows + 1, regression.step_seconds,
+                                    &fit->period_seconds);
+        measure_window(&regression);
+        if (regression.mean_watts > 0 && fit->period_seconds > 0)
+            regress(&regression, fit, on_grid);
+        for (size_t i = 0; i <= window->rows; i++)
+            fit->edges_seconds[i] = regression.step_seconds[i] - fit->delay_seconds;
+        for (size_t account = 0; account < window->account_count; account++)
+            fit->pooled[account] = regression.column_of[account] == POOL;
+    }
+    linear_fit_free(&regression.fit);
+    free(regression.step_seconds);
+    free(regression.column_of);
+    free(regression.matrix);
+    free(regression.targets);
+    return ok && !regression.out_of_memory;
+}
+
+void power_fit_free(struct power_fit *fit)
+{
+    free(fit->edges_seconds);
+    free(fit->watts);
+    free(fit->pooled);
+}

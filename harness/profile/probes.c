@@ -1,0 +1,117 @@
+#include "profile/probes.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "base/clock.h"
+
+/* A region runs this many times as long as its last sample took before it gets another. Beyond an
+ * allowance for first calls, all of a thread's samples take at most a fiftieth of its time. */
+enum { REGION_NS_PER_SAMPLE_NS = 100, THREAD_NS_PER_SAMPLE_NS = 50, ALLOWANCE_NS = 20000000 };
+
+/* Counts are kept as ends less begins, so they need no place for the reading at the begin. */
+static void add_counts(struct thread_tree *thread, struct tally *tally, double sign)
+{
+    struct session *session = thread->session;
+    size_t columns = session->counters.column_count;
+    double **counted = tally->figures.counted;
+    if (!counted[OWN_THREAD]) {
+        counted[OWN_THREAD] = calloc(REACHES * columns, sizeof(double));
+        if (!counted[OWN_THREAD])
+            return;
+        counted[TEAM] = counted[OWN_THREAD] + columns;
+    }
+    double totals[REACHES][COUNTER_COLUMN_LIMIT];
+    bool whole_team = tally->is_serial && session->process_counters;
+    if (whole_team)
+        counter_set_read(session->process_counters, totals[TEAM]);
+    bool has_own = thread->counters && counter_set_read(thread->counters, totals[OWN_THREAD]);
+    for (size_t column = 0; column < columns; column++) {
+        double own = has_own ? totals[OWN_THREAD][column] : NAN;
+        counted[OWN_THREAD][column] += sign * own;
+        counted[TEAM][column] += sign * (whole_team ? totals[TEAM][column] : own);
+    }
+}
+
+static struct cpu_census *begin_census(struct thread_tree *thread, const struct tally *tally)
+{
+    while (thread->begin_censuses.count <= (size_t)tally->path->depth)
+        if (!ARRAY_APPEND(&thread->begin_censuses, (struct cpu_census){0}))
+            return NULL;
+    return &thread->begin_censuses.items[tally->path->depth];
+}
+
+static bool begin_cpu_sample(struct thread_tree *thread, struct tally *tally)
+{
+    int64_t now_ns = clock_nanoseconds();
+    int64_t budget_ns = ALLOWANCE_NS + (now_ns - thread->attached_ns) / THREAD_NS_PER_SAMPLE_NS;
+    struct cpu_census *census = tally->is_serial ? begin_census(thread, tally) : NULL;
+    if (thread->probing_ns > budget_ns || (tally->is_serial && !census)) {
+        /* Even asking costs a clock read, so the next try waits too. */
+        tally->next_cpu_sample_ns = tally->figures.times.total_ns + 10000;
+        return false;
+    }
+    if (census) {
+        cpu_census_take(&thread->census, thread->session->energy.sampler_clock);
+        cpu_census_copy(census, &thread->census);
+    }
+    tally->begin_cpu_ns = cpu_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    tally->begin_probe_ns = clock_nanoseconds() - now_ns;
+    thread->probing_ns += tally->begin_probe_ns;
+    return true;
+}
+
+static void end_cpu_sample(struct thread_tree *thread, struct tally *tally, int64_t end_ns)
+{
+    struct cpu_samples *samples = &tally->figures.cpu;
+    double wall_ns = (double)(end_ns - tally->begin_ns);
+    int64_t used_ns = cpu_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - tally->begin_cpu_ns;
+    double own_ns = fmin((double)used_ns, wall_ns);
+    double others_ns = 0;
+    int busy_threads = 1;
+    if (tally->is_serial) {
+        const struct cpu_census *before = begin_census(thread, tally);
+        cpu_census_take(&thread->census, thread->session->energy.sampler_clock);
+        others_ns = (double)(thread->census.others_ns - before->others_ns);
+        busy_threads = cpu_census_busy_threads(before, &thread->census);
+    }
+    int64_t cost_ns = clock_nanoseconds() - end_ns;
+    /* The other threads were watched for a little longer than the call. */
+    others_ns *= wall_ns / (wall_ns + (double)(cost_ns + tally->begin_probe_ns) / 2 + 1);
+    samples->count++;
+    samples->wall_ns += end_ns - tally->begin_ns;
+    samples->cpu_ns[OWN_THREAD] += own_ns;
+    samples->cpu_ns[TEAM] += own_ns + fmax(others_ns, 0);
+    samples->busy_thread_ns += wall_ns * busy_threads;
+    thread->probing_ns += cost_ns;
+    /* A sample that the scheduler interrupted says nothing of what the next will cost. */
+    cost_ns = 2 * (cost_ns < tally->begin_probe_ns ? cost_ns : tally->begin_probe_ns);
+    tally->next_cpu_sample_ns = tally->figures.times.total_ns + REGION_NS_PER_SAMPLE_NS * cost_ns;
+}
+
+void probes_begin(struct thread_tree *thread, struct tally *tally)
+{
+    int saved_errno = errno;
+    tally->is_cpu_sampled = tally->figures.times.total_ns >= tally->next_cpu_sample_ns &&
+                            begin_cpu_sample(thread, tally);
+    if (thread->is_counting)
+        add_counts(thread, tally, -1);
+    errno = saved_errno;
+}
+
+void probes_end(struct thread_tree *thread, struct tally *tally, int64_t end_ns)
+{
+    int saved_errno = errno;
+    if (tally->figures.counted[OWN_THREAD])
+        add_counts(thread, tally, 1);
+    if (tally->is_cpu_sampled)
+        end_cpu_sample(thread, tally, end_ns);
+    errno = saved_errno;
+}
+
+void probes_abandon(const struct thread_tree *thread, struct tally *tally)
+{
+    double *counted = tally->figures.counted[OWN_THREAD];
+    for (size_t i = 0; counted && i < REACHES * thread->session->counters.column_count; i++)
+        counted[i] = NAN;
+}

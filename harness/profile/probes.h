@@ -1,0 +1,20 @@
+/* What costs more to read than the wall clock: counters on every call, if there are any, and the
+ * CPU clocks on as many calls as keep the overhead near 1%. */
+#ifndef ERT_PROFILE_PROBES_H
+#define ERT_PROFILE_PROBES_H
+
+#include "profile/thread_tree.h"
+
+static inline bool probes_are_due(const struct thread_tree *thread, const struct tally *tally)
+{
+    return thread->is_counting || tally->figures.times.total_ns >= tally->next_cpu_sample_ns;
+}
+
+/* These lie outside the call's own time. Only the thread itself may call them. */
+void probes_begin(struct thread_tree *thread, struct tally *tally);
+void probes_end(struct thread_tree *thread, struct tally *tally, int64_t end_ns);
+
+/* For a call that ends without probes_end: its counts, and so the path's, are unknown. */
+void probes_abandon(const struct thread_tree *thread, struct tally *tally);
+
+#endif

@@ -1,0 +1,151 @@
+#include "profile/report.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "profile/counted.h"
+#include "profile/cpu_census.h"
+
+static const char *const KIND_NAMES[] = {
+    [CALL_REGION] = REGION_PLAIN, [CALL_KERNEL] = REGION_KERNEL,   [CALL_FENCE] = REGION_FENCE,
+    [CALL_COPY] = REGION_COPY,    [CALL_SECTION] = REGION_SECTION, [CALL_ANY_KIND] = REGION_PLAIN};
+
+static const double MOST_OF_THE_TIME = 0.9;
+/* A thread counts as at work from this part of the time up. */
+static const double PART_OF_A_THREAD = 0.3;
+
+static const char *device_name(int gpu)
+{
+    return gpu == ON_CPU ? "cpu" : text_format("gpu%d", gpu);
+}
+
+/* Where other threads entered the path too, each has measured its own part. */
+static enum reach reach_of(const struct path *path)
+{
+    return path->threads_entered > 1 ? OWN_THREAD : TEAM;
+}
+
+static void describe_cpu_time(const struct path *path, struct region *region)
+{
+    const struct cpu_samples *cpu = &path->total.cpu;
+    double known_ns = (double)cpu->wall_ns;
+    double total_ns = (double)path->total.times.total_ns;
+    region->threads = path->most_threads > 1 ? path->most_threads : 1;
+    if (!cpu->count || known_ns < MOST_OF_THE_TIME * total_ns)
+        return;
+    region->cpu_seconds = cpu->cpu_ns[reach_of(path)] * total_ns / known_ns * 1e-9;
+    /* Threads that began and ended within a call show only in the CPU time. */
+    double threads = fmax(cpu->busy_thread_ns, cpu->cpu_ns[TEAM]) / known_ns;
+    if (reach_of(path) == TEAM)
+        region->threads = (int)fmax(region->threads, ceil(threads - PART_OF_A_THREAD));
+}
+
+static bool has_declared_flops(const struct declared_work *work)
+{
+    return memchr(work->has_flops, true, sizeof work->has_flops) != NULL;
+}
+
+static void describe_work(const struct declared_work *work, struct region *region)
+{
+    for (int precision = 0; precision < WORK_PRECISION_COUNT; precision++) {
+        if (work->has_flops[VECTOR_UNITS][precision])
+            region->vector_flops[precision] = work->flops[VECTOR_UNITS][precision];
+        if (work->has_flops[TENSOR_UNITS][precision])
+            region->tensor_flops[precision] = work->flops[TENSOR_UNITS][precision];
+    }
+    if (work->has_bytes) {
+        region->bytes = work->bytes;
+        region->work_source = WORK_DECLARED;
+    }
+}
+
+static bool add_region(struct profile *profile, struct path *path)
+{
+    int parent = path->key.parent ? path->key.parent->account - 1 : NO_REGION;
+    int index = profile_child(profile, parent, path->key.name, KIND_NAMES[path->key.kind],
+                              device_name(path->key.gpu));
+    if (index != path->account - 1)
+        return false;
+    struct region *region = &profile->regions.items[index];
+    /* For good, as a section could still stop on another thread. */
+    latch_take(&path->latch, LATCH_RETIRED);
+    call_times_describe(&path->total.times, region);
+    region->seconds = path_elapsed_seconds(path);
+    describe_cpu_time(path, region);
+    describe_work(&path->total.work, region);
+    if (path->total.unclosed)
+        region->flags = words_add(region->flags, FLAG_UNCLOSED);
+    if (path->total.overflow)
+        region->flags = words_add(region->flags, FLAG_OVERFLOW);
+    return true;
+}
+
+/* What a region's children have declared. */
+struct inner_work {
+    double seconds;     /* for which their work is known */
+    const char *device; /* of their FLOPs; "cpu" if they differ */
+};
+
+static void pass_work_up(const struct region *region, struct region *parent,
+                         struct inner_work *work)
+{
+    struct region declared = region_blank();
+    memcpy(declared.vector_flops, region->vector_flops, sizeof declared.vector_flops);
+    memcpy(declared.tensor_flops, region->tensor_flops, sizeof declared.tensor_flops);
+    declared.bytes = region->bytes;
+    declared.work_source = region->work_source;
+    region_add_work(parent, &declared);
+    region_derive(&declared);
+    if (declared.flops > 0)
+        work->device =
+            !work->device || text_equal(work->device, region->device) ? region->device : "cpu";
+    parent->threads = region->threads > parent->threads ? region->threads : parent->threads;
+}
+
+/* From the leaves up. A region whose FLOPs were all done on one GPU belongs under that GPU's roofs.
+ */
+static bool complete_work(struct session *session, struct inner_work *inner)
+{
+    struct region *regions = session->profile.regions.items;
+    for (size_t i = session->paths.list.count; i--;) {
+        const struct path *path = session->paths.list.items[i];
+        struct region *region = &regions[i];
+        bool has_declared = has_declared_flops(&path->total.work);
+        region->device = path->gpu == ON_CPU && !has_declared && inner[i].device
+                             ? inner[i].device
+                             : device_name(path->gpu);
+        double known_seconds = path->total.work.has_bytes ? region->seconds : inner[i].seconds;
+        if (region->parent != NO_REGION) {
+            pass_work_up(region, &regions[region->parent], &inner[region->parent]);
+            inner[region->parent].seconds += known_seconds;
+        }
+        const double *counted = path->total.counted[reach_of(path)];
+        if (counted && !region_set_counted(region, &session->counters, counted, has_declared))
+            return false;
+        if (text_equal(region->work_source, WORK_DECLARED) &&
+            known_seconds < MOST_OF_THE_TIME * region->seconds)
+            region->flags = words_add(region->flags, FLAG_PARTIAL_WORK);
+    }
+    return true;
+}
+
+bool report_session(struct session *session, struct error *error)
+{
+    struct profile *profile = &session->profile;
+    struct process_info *process = profile->processes.items;
+    process->seconds = (double)(clock_nanoseconds() - session->start_ns) * 1e-9;
+    process->cpu_seconds = (double)cpu_clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) * 1e-9;
+    if (!latch_take(&session->paths.latch, LATCH_RETIRED))
+        return error_set(error, ERROR_FAILED,
+                         "the program ended in the middle of a call to libert");
+    struct inner_work *inner = calloc(session->paths.list.count + 1, sizeof *inner);
+    bool ok = inner != NULL;
+    ARRAY_EACH (path, &session->paths.list)
+        ok = ok && add_region(profile, *path);
+    ok = ok && complete_work(session, inner) && report_energy(session);
+    if (ok && session->counters.column_count && !text_empty(session->counters.recipe))
+        ok = process_set(process, "counter_recipe", session->counters.recipe);
+    free(inner);
+    return ok ? profile_finish(profile, error) : error_out_of_memory(error);
+}

@@ -1,0 +1,113 @@
+#include <math.h>
+
+#include "base/text.h"
+#include "profile/report.h"
+
+#define OUTSIDE_NAME "(outside regions)"
+
+/* A figure is marked as an estimate when more than this part of it was shared out by time. */
+static const double TOLERATED_GUESS = 0.1;
+
+bool sensor_charges(const struct energy *energy, size_t sensor, const struct path *path)
+{
+    int gpu = path->gpu;
+    if (gpu == ON_CPU && (path->key.kind == CALL_REGION || path->key.kind == CALL_SECTION))
+        return energy->sensors[sensor].gpu != GPU_HIDDEN;
+    return sensor_sees(energy, sensor, gpu);
+}
+
+/* By account. */
+struct charge {
+    struct energy_account whole; /* of one sensor, with the children */
+    double guessed_joules;       /* of all sensors */
+};
+
+/* Where guesses lie wholly within a region they only move joules among its children. */
+static double doubt(const struct energy_account *whole, double own_guess, double all_guesses)
+{
+    return fmax(own_guess, fmin(whole->guessed_joules, all_guesses - whole->guessed_joules));
+}
+
+static bool charge_sensor(struct session *session, size_t sensor, struct charge *charges,
+                          struct region *outside)
+{
+    const struct energy *energy = &session->energy;
+    const struct energy_ledger *ledger = &energy->ledgers[sensor];
+    const char *name = energy->sensors[sensor].channel->id;
+    double all_guesses = 0;
+    for (size_t i = 0; i <= session->paths.list.count; i++) {
+        charges[i].whole =
+            i < ledger->accounts.count ? ledger->accounts.items[i] : (struct energy_account){0};
+        all_guesses += charges[i].whole.guessed_joules;
+    }
+    double outside_joules = charges[OUTSIDE_ACCOUNT].whole.joules;
+    for (size_t account = session->paths.list.count; account > OUTSIDE_ACCOUNT; account--) {
+        const struct path *path = session->paths.list.items[account - 1];
+        const struct energy_account *whole = &charges[account].whole;
+        if (!(whole->seconds > 0))
+            continue;
+        double own_guess =
+            ledger->accounts.count > account ? ledger->accounts.items[account].guessed_joules : 0;
+        bool is_charged = sensor_charges(energy, sensor, path);
+        if (is_charged) {
+            charges[account].guessed_joules += doubt(whole, own_guess, all_guesses);
+            if (!region_add_joules(&session->profile.regions.items[account - 1], name,
+                                   whole->joules))
+                return false;
+        }
+        if (!path->key.parent) {
+            outside_joules += is_charged ? 0 : whole->joules;
+            continue;
+        }
+        struct energy_account *parent = &charges[path->key.parent->account].whole;
+        parent->seconds += whole->seconds;
+        parent->joules += whole->joules;
+        parent->guessed_joules += whole->guessed_joules;
+    }
+    charges[OUTSIDE_ACCOUNT].guessed_joules += charges[OUTSIDE_ACCOUNT].whole.guessed_joules;
+    return region_add_joules(outside, name, outside_joules);
+}
+
+static void mark_estimate(struct region *region, double guessed_joules)
+{
+    if (guessed_joules > TOLERATED_GUESS * region->joules)
+        region->flags = words_add(region->flags, FLAG_ENERGY_ESTIMATE);
+}
+
+static void complete_rows(struct session *session, const struct charge *charges,
+                          struct region *outside)
+{
+    double outside_seconds = session->profile.processes.items->seconds;
+    ARRAY_EACH (listed, &session->paths.list) {
+        const struct path *path = *listed;
+        struct region *region = &session->profile.regions.items[path->account - 1];
+        if (path->key.kind == CALL_SECTION) {
+            region->joules = path->section_joules;
+            mark_estimate(region, region->joules);
+            continue;
+        }
+        mark_estimate(region, charges[path->account].guessed_joules);
+        outside_seconds -= path->key.parent ? 0 : region->seconds;
+    }
+    outside->seconds = fmax(outside_seconds, 0);
+    mark_estimate(outside, charges[OUTSIDE_ACCOUNT].guessed_joules);
+}
+
+bool report_energy(struct session *session)
+{
+    struct profile *profile = &session->profile;
+    if (!energy_describe(&session->energy, profile))
+        return false;
+    if (!profile->processes.items->sensors.count)
+        return true;
+    int outside = profile_child(profile, NO_REGION, OUTSIDE_NAME, REGION_OUTSIDE, "");
+    struct charge *charges = calloc(session->paths.list.count + 1, sizeof *charges);
+    bool ok = charges && outside != NO_REGION;
+    for (size_t sensor = 0; ok && sensor < session->energy.sensor_count; sensor++)
+        if (sensor_counts(&session->energy, sensor))
+            ok = charge_sensor(session, sensor, charges, &profile->regions.items[outside]);
+    if (ok)
+        complete_rows(session, charges, &profile->regions.items[outside]);
+    free(charges);
+    return ok;
+}
