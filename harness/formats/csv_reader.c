@@ -252,6 +252,15 @@ static bool at_comment(const struct csv_reader *csv)
     return first && csv->comment_marks && strchr(csv->comment_marks, first);
 }
 
+/* A row may start with #DIV/0!, #N/A or ####, and must not vanish as a comment. */
+static bool at_spreadsheet_error(const struct csv_reader *csv)
+{
+    const char *line = csv->buffer + csv->start, *end = line;
+    while ((*end >= 'A' && *end <= 'Z') || (*end && strchr("#/0!?", *end)))
+        end++;
+    return *line == '#' && end - line > 1 && *end == csv->separator;
+}
+
 bool csv_next_row(struct csv_reader *csv, struct error *error)
 {
     error->kind = ERROR_NONE;
@@ -260,8 +269,10 @@ bool csv_next_row(struct csv_reader *csv, struct error *error)
             size_t length;
             if (!load_line(csv, &length, error))
                 return false;
-            skip_line(csv, length);
-            continue;
+            if (!at_spreadsheet_error(csv)) {
+                skip_line(csv, length);
+                continue;
+            }
         }
         enum split outcome = split_row(csv);
         if (outcome == SPLIT_NEEDS_MORE) {

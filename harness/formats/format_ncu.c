@@ -9,6 +9,8 @@
 static bool recognise(const struct source *source)
 {
     static const char *const MARKS[] = {"==PROF== ", "==ERROR== ", "==WARNING== "};
+    if (ncu_report_format.recognise(source))
+        return false;
     for (size_t i = 0; !source->json && i < COUNT_OF(MARKS); i++) {
         const char *mark = memmem(source->head, source->head_length, MARKS[i], strlen(MARKS[i]));
         if (mark && (mark == source->head || mark[-1] == '\n'))

@@ -57,8 +57,9 @@ static bool row_has(const struct csv_reader *csv, enum column column)
 
 static bool is_header(const struct csv_reader *csv)
 {
-    return row_has(csv, KERNEL) &&
-           (row_has(csv, DISPATCH) || row_has(csv, COUNTER) || row_has(csv, START));
+    if (!row_has(csv, KERNEL))
+        return row_has(csv, DISPATCH) && row_has(csv, COUNTER);
+    return (row_has(csv, DISPATCH) || row_has(csv, COUNTER) || row_has(csv, START));
 }
 
 static const char *cell(const struct rocprof_reader *reader, enum column column)
@@ -90,6 +91,8 @@ static bool use_header(struct rocprof_reader *reader, struct error *error)
     reader->first_dispatch += 0x1p36;
     reader->wanted.count = 0;
     json_object_clear(reader->counter_places);
+    if (columns[KERNEL] < 0)
+        return error_set(error, ERROR_INPUT, "line %zu: there is no column Kernel_Name", csv->line);
     if ((columns[COUNTER] < 0) != (columns[VALUE] < 0))
         return error_set(error, ERROR_INPUT, "line %zu: there is no column %s", csv->line,
                          COLUMN_NAMES[columns[VALUE] < 0 ? VALUE : COUNTER][0]);

@@ -1,5 +1,6 @@
 #include "formats/ncu_metrics.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -150,13 +151,27 @@ static int counter_slot(const struct recipe_book *book, const char *name)
     return counter == NO_COUNTER ? NCU_NO_SLOT : form + counter;
 }
 
+/* Metrics are in lower case, unless a spreadsheet has restyled the header. Labels are left alone.
+ */
+static const char *plain_name(const char *name)
+{
+    const char *bracket = strrchr(name, '(');
+    bool has_label = bracket && strstr(bracket, "__");
+    char lowered[256];
+    name += has_label ? bracket + 1 - name : 0;
+    size_t length = has_label ? strcspn(name, ")") : strlen(name);
+    if (!strstr(name, "__") || length > sizeof lowered)
+        return text_intern(name);
+    for (size_t i = 0; i < length; i++)
+        lowered[i] = (char)tolower((unsigned char)name[i]);
+    return text_intern_span(lowered, length);
+}
+
 struct ncu_meaning ncu_meaning_of(const struct recipe_book *book, const char *name,
                                   const struct ncu_unit *unit)
 {
-    const char *bracket = strrchr(name, '(');
-    if (bracket && strstr(bracket, "__"))
-        name = text_intern_span(bracket + 1, strcspn(bracket + 1, ")"));
-    struct ncu_meaning meaning = {text_intern(name), NCU_NO_SLOT, 1, false};
+    name = plain_name(name);
+    struct ncu_meaning meaning = {name, NCU_NO_SLOT, 1, false};
     /* One label stands for both a rate and its share of the peak. */
     for (size_t i = 0; i < COUNT_OF(ALIASES) && !text_equal(unit->base, "%"); i++)
         if (text_equal(ALIASES[i].alias, name))
@@ -165,7 +180,7 @@ struct ncu_meaning ncu_meaning_of(const struct recipe_book *book, const char *na
         if (text_equal(FIXED_MEANINGS[i].name, meaning.name))
             return FIXED_MEANINGS[i];
     meaning.slot = counter_slot(book, meaning.name);
-    meaning.name = meaning.factor == 1 ? meaning.name : text_intern(name);
+    meaning.name = meaning.factor == 1 ? meaning.name : name;
     return meaning;
 }
 

@@ -50,7 +50,7 @@ struct ncu_reader {
     struct ncu_messages messages;
     int columns[COLUMN_COUNT], ranges_column;
     bool is_raw, awaits_units;
-    size_t inner_table_width;
+    size_t header_line, inner_table_width;
     ARRAY_OF(struct known_metric) metrics;
     json_t *metric_places;        /* by name: an index into `metrics` */
     ARRAY_OF(const char *) names; /* of all metrics, for suggestions */
@@ -64,9 +64,11 @@ struct ncu_reader {
 
 bool ncu_is_header(const struct csv_reader *csv)
 {
-    return csv_row_has(csv, "Kernel Name") && !csv_row_has(csv, "Dispatch_Id") &&
-           (csv_row_has(csv, "Process ID") || csv_row_has(csv, "Metric Name") ||
-            csv_row_has(csv, "ID"));
+    bool has_process = csv_row_has(csv, "Process ID");
+    if (!csv_row_has(csv, "Kernel Name"))
+        return has_process && csv_row_has(csv, "Host Name") && csv_row_has(csv, "Process Name");
+    return !csv_row_has(csv, "Dispatch_Id") &&
+           (has_process || csv_row_has(csv, "Metric Name") || csv_row_has(csv, "ID"));
 }
 
 static const char *cell(const struct ncu_reader *reader, enum column column)
@@ -122,6 +124,7 @@ static bool use_header(struct ncu_reader *reader, struct error *error)
     reader->tally.is_summary = is_summary;
     reader->is_raw = !is_summary && !has(reader, METRIC) && !has(reader, VALUE);
     reader->awaits_units = reader->is_raw;
+    reader->header_line = csv->line;
     reader->metrics.count = reader->rows = 0;
     json_object_clear(reader->metric_places);
     if (!mark_columns(reader, error) || !require(reader, KERNEL, error))
@@ -153,14 +156,17 @@ static bool read_units(struct ncu_reader *reader, struct error *error)
 {
     struct csv_reader *csv = &reader->csv;
     reader->awaits_units = false;
-    if (*cell(reader, KERNEL))
+    /* A row in which no metric has a unit is blank, and so has been passed over. */
+    bool is_launch = *cell(reader, KERNEL);
+    if (is_launch && csv->line == reader->header_line + 1)
         return error_set(error, ERROR_INPUT,
                          "line %zu: the row of units that ncu puts below the header is missing",
                          csv->line);
     bool ok = csv_check_width(csv, 0, error);
     for (int i = 0; ok && (size_t)i < csv->columns.count; i++)
         if (strchr(csv->columns.items[i].name, '_'))
-            ok = learn_metric(reader, csv->columns.items[i].name, csv_text(csv, i), i, error);
+            ok = learn_metric(reader, csv->columns.items[i].name, is_launch ? "" : csv_text(csv, i),
+                              i, error);
     return ok;
 }
 
@@ -335,8 +341,12 @@ static bool read_row(struct ncu_reader *reader, struct error *error)
                use_header(reader, error);
     if (is_other_text(reader, is_numbered))
         return true;
-    if (reader->awaits_units)
-        return read_units(reader, error);
+    if (reader->awaits_units) {
+        if (!read_units(reader, error))
+            return false;
+        if (!*cell(reader, KERNEL))
+            return true;
+    }
     if (!is_numbered && has(reader, numbered))
         return csv_refuse(csv, reader->columns[numbered], "so the row is not a launch", error);
     return reader->is_raw ? read_raw_row(reader, error) : read_metric_row(reader, error);
