@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/messages.h"
 #include "plot/image_format.h"
+#include "plot/publish.h"
 
 bool flag_charts(const char *value, void *target, struct error *error)
 {
@@ -27,11 +28,29 @@ bool flag_charts(const char *value, void *target, struct error *error)
     return true;
 }
 
+bool write_gallery(const struct gallery *gallery, const char *folder, struct chart_choice choice,
+                   const char **main_picture, struct error *error)
+{
+    *main_picture = NULL;
+    if (!publish_texts(gallery, folder, error))
+        return false;
+    struct error trouble;
+    if (!choice.none && !publish_pictures(gallery, folder, IMAGE_SVG | choice.extra_formats,
+                                          main_picture, &trouble))
+        report_warning("%s", trouble.message);
+    return true;
+}
+
 const char *write_charts(const struct result *result, const char *folder,
                          struct chart_choice choice)
 {
-    (void)result;
-    if (!choice.none)
-        report_warning("this build draws no charts in %s", folder);
-    return NULL;
+    struct named_result source = {"", result};
+    struct gallery gallery;
+    struct error error;
+    const char *main_picture = NULL;
+    if (!gallery_make(&gallery, &(struct gallery_request){&source, .result_count = 1}, &error) ||
+        !write_gallery(&gallery, folder, choice, &main_picture, &error))
+        report_warning("no charts: %s", error.message);
+    gallery_free(&gallery);
+    return main_picture;
 }

@@ -5,10 +5,12 @@
 #include "cli/arguments.h"
 #include "record/result.h"
 
+struct gallery;
+
 /* Which pictures to draw. Zeroed, it asks for SVG alone. */
 struct chart_choice {
     unsigned extra_formats; /* of enum image_format */
-    bool none;
+    bool none;              /* only the scripts and the report */
 };
 
 /* The row for a command's table of flags, given a pointer to its struct chart_choice. */
@@ -25,5 +27,10 @@ flag_parser flag_charts; /* struct chart_choice */
  * Returns the path of the main picture, or NULL if none was drawn. */
 const char *write_charts(const struct result *result, const char *folder,
                          struct chart_choice choice);
+
+/* The same for any gallery. Fails if a script or the report cannot be written; pictures that cannot
+ * be drawn get one warning. */
+bool write_gallery(const struct gallery *gallery, const char *folder, struct chart_choice choice,
+                   const char **main_picture, struct error *error);
 
 #endif

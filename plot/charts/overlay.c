@@ -1,0 +1,87 @@
+/* Several devices on one roofline, each by its main roofs. */
+#include "base/text.h"
+#include "base/units.h"
+#include "plot/charts/makers.h"
+#include "plot/charts/roof_set.h"
+#include "plot/lettering.h"
+#include "plot/palette.h"
+#include "plot/wording.h"
+
+enum { WIDEST_OWNER = 100 };
+
+static void add_line(struct roof_set *set, const struct roof *roof, enum prominence prominence,
+                     unsigned colour)
+{
+    if (!roof)
+        return;
+    struct roof_line line = roof_line_of(roof, prominence);
+    line.colour = colour;
+    roof_set_add(set, line);
+}
+
+/* A node has room for what else sets its devices apart: their fastest floating-point unit. */
+static const struct roof *fastest_roof(const struct headline *headline)
+{
+    const struct roof *fastest = NULL;
+    for (size_t i = 0; i < headline->compute_count; i++) {
+        const struct roof *roof = headline->compute[i];
+        if (text_equal(roof_unit(roof), "GFLOP/s") && (!fastest || roof->value > fastest->value))
+            fastest = roof;
+    }
+    return fastest == main_compute_roof(headline) ? NULL : fastest;
+}
+
+static struct roof_set roofs_of_group(const struct survey *survey, size_t number)
+{
+    const struct group *group = &survey->groups.items[number];
+    const struct headline *headline = group->typical->headline;
+    unsigned colour = numbered_pen(number).colour;
+    const char *owner = group->name;
+    if (group->member_count > 1 && survey->source_count == 1 && survey->groups.count <= 2 &&
+        !text_equal(survey->groups.items[0].typical->device,
+                    survey->groups.items[survey->groups.count - 1].typical->device))
+        owner = device_is_gpu(group->typical->device) ? "each GPU" : "each CPU";
+    struct roof_set set = {
+        .owner = text_format("%s:", text_fitted(owner, LABEL_SIZE, false, WIDEST_OWNER))};
+    add_line(&set, main_memory_roof(headline), PROMINENCE_MAJOR, colour);
+    add_line(&set, main_compute_roof(headline), PROMINENCE_MAJOR, colour);
+    if (survey->machine_count == 1 && survey->groups.count <= 3)
+        add_line(&set, fastest_roof(headline), PROMINENCE_MINOR, colour);
+    return set;
+}
+
+static void describe_group(struct chart *chart, const struct group *group, unsigned colour)
+{
+    const struct subject *typical = group->typical;
+    int threads = typical->headline->team.threads;
+    const char *hardware =
+        join_texts(typical->model, ", ", threads ? format_count((size_t)threads, "thread") : "");
+    struct key_entry entry = {{colour, .width = 2.1}, join_texts(group->name, ": ", hardware)};
+    chart->out_of_memory |= !ARRAY_APPEND(&chart->key, entry);
+    if (group->member_count > 1)
+        chart_footnote(chart, "Like devices are drawn once, with the roofs of the median one.");
+}
+
+void make_overlay_chart(struct chart *chart, const struct survey *survey)
+{
+    size_t count = survey->groups.count < DISTINCT_PENS ? survey->groups.count : DISTINCT_PENS;
+    if (!count)
+        return;
+    bool is_node = survey->machine_count == 1;
+    chart->title = is_node ? text_or(survey->subjects.items->host, "The node")
+                           : format_count(survey->machine_count, "machine");
+    chart->subtitle = "Empirical roofline · main memory and arithmetic of each device";
+    chart->explanation = "The roofs that most code meets first, side by side. Each kind of device "
+                         "also has a chart with all of its roofs.";
+    struct roof_set sets[DISTINCT_PENS];
+    for (size_t i = 0; i < count; i++)
+        sets[i] = roofs_of_group(survey, i);
+    set_roofline_axes(chart, sets, count, EMPTY_EXTENT, EMPTY_EXTENT);
+    for (size_t i = 0; i < count; i++) {
+        draw_roof_set(chart, &sets[i]);
+        describe_group(chart, &survey->groups.items[i], numbered_pen(i).colour);
+    }
+    if (count < survey->groups.count)
+        chart_footnote(chart, text_format("Only %zu of the %zu kinds of device are drawn.", count,
+                                          survey->groups.count));
+}

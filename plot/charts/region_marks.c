@@ -1,0 +1,168 @@
+#include "plot/charts/region_marks.h"
+
+#include "base/display.h"
+#include "base/text.h"
+#include "plot/lettering.h"
+#include "plot/palette.h"
+#include "plot/wording.h"
+
+static const double STRETCH_ACROSS = 8, STRETCH_DOWN = 30, STRETCH_UP = 4, EDGE_SHARE = 0.012;
+static const double NUMBERED_RADIUS = 4, FAINT_RADIUS = 2.3, FAINT_TINT = 0.4;
+enum { MOST_DRAWN = 1000, WIDEST_DETAIL = 90, NAME_WIDTH = 38, PARENT_WIDTH = 16 };
+
+void add_region_mark(struct region_marks *marks, struct region_mark mark)
+{
+    if (is_plottable(mark.x) && is_plottable(mark.y) && marks->count < COUNT_OF(marks->items))
+        marks->items[marks->count++] = mark;
+}
+
+static size_t drawn_count(const struct device_regions *view)
+{
+    return view->regions.count < MOST_DRAWN ? view->regions.count : MOST_DRAWN;
+}
+
+bool any_region_has_marks(const struct device_regions *view, region_marker *marker)
+{
+    for (size_t i = 0; i < drawn_count(view); i++)
+        if (marker(&view->regions.items[i]).count)
+            return true;
+    return false;
+}
+
+void set_region_axes(struct chart *chart, const struct device_regions *view, region_marker *marker,
+                     const struct roof_set *roofs)
+{
+    struct extent across = EMPTY_EXTENT;
+    struct extent heights = EMPTY_EXTENT;
+    set_roofline_axes(chart, roofs, 1, across, heights);
+    for (size_t i = 0; i < (roofs->count ? view->numbered_count : drawn_count(view)); i++) {
+        struct region_marks marks = marker(&view->regions.items[i]);
+        ARRAY_EACH (mark, &marks) {
+            if (!roofs->count || (mark->x > chart->x.low / STRETCH_ACROSS &&
+                                  mark->x < chart->x.high * STRETCH_ACROSS))
+                extent_add(&across, mark->x);
+            if (!roofs->count ||
+                (mark->y > chart->y.low / STRETCH_DOWN && mark->y < chart->y.high * STRETCH_UP)) {
+                extent_add(&heights, mark->y);
+                extent_add(&heights, mark->y / 1.3);
+            }
+        }
+    }
+    set_roofline_axes(chart, roofs, 1, across, heights);
+}
+
+static double within(const struct axis *axis, double value)
+{
+    return fmin(fmax(value, axis_value(axis, EDGE_SHARE)), axis_value(axis, 1 - EDGE_SHARE));
+}
+
+static const char *describe_mark(const struct device_regions *view,
+                                 const struct listed_region *listed, const struct region_mark *mark)
+{
+    const char *path = region_path_text(view->judged->profile, listed->index);
+    return text_format("%d. %s\n%s\n%s", listed->number, text_fitted(path, 1, false, WIDEST_DETAIL),
+                       format_duration(listed->region->seconds), mark->detail);
+}
+
+static void draw_mark(struct chart *chart, const struct device_regions *view,
+                      const struct listed_region *listed, const struct region_mark *mark)
+{
+    struct pen pen = pen_marks(mark->pen, NUMBERED_RADIUS);
+    double x = within(&chart->x, mark->x);
+    double y = within(&chart->y, mark->y);
+    pen.hollow = x != mark->x || y != mark->y;
+    chart_series(chart,
+                 (struct series){text_format("%d, %s", listed->number, mark->kind), .pen = pen});
+    chart_sample(chart, x, y, describe_mark(view, listed, mark));
+    chart_key(chart, pen_marks(mark->pen, NUMBERED_RADIUS), mark->kind);
+    if (pen.hollow)
+        chart_footnote(chart, "A hollow mark lies beyond the edge that it is drawn at.");
+}
+
+static int by_intensity(const void *left, const void *right)
+{
+    const struct region_mark *a = left;
+    const struct region_mark *b = right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+static void draw_numbered(struct chart *chart, const struct device_regions *view,
+                          const struct listed_region *listed, struct region_marks marks)
+{
+    qsort(marks.items, marks.count, sizeof *marks.items, by_intensity);
+    const char *number = text_format("%d", listed->number);
+    if (marks.count > 1) {
+        chart_series(chart, (struct series){number, .pen = {COLOUR_FAINT, .width = 0.9}});
+        ARRAY_EACH (mark, &marks)
+            chart_sample(chart, within(&chart->x, mark->x), within(&chart->y, mark->y), NULL);
+    }
+    ARRAY_EACH (mark, &marks)
+        draw_mark(chart, view, listed, mark);
+    if (marks.count)
+        chart_label(chart, (struct label){number, .size = SMALL_SIZE + 1, .colour = COLOUR_INK,
+                                          .bold = true, .beside = true, .optional = true});
+}
+
+/* Only the farthest level's mark, and one series for each run of regions that share that level. */
+static void draw_unnumbered(struct chart *chart, const struct device_regions *view,
+                            region_marker *marker)
+{
+    const char *kind = NULL;
+    for (size_t i = view->numbered_count; i < drawn_count(view); i++) {
+        struct region_marks marks = marker(&view->regions.items[i]);
+        if (!marks.count)
+            continue;
+        const struct region_mark *mark = &marks.items[marks.count - 1];
+        struct pen pen = {colour_tint(mark->pen.colour, FAINT_TINT), .marker = mark->pen.marker,
+                          .radius = FAINT_RADIUS};
+        if (!kind || !text_equal(kind, mark->kind))
+            chart_series(chart, (struct series){join_texts("other regions", ", ", mark->kind),
+                                                .pen = pen, .is_backdrop = true});
+        kind = mark->kind;
+        if (within(&chart->x, mark->x) == mark->x && within(&chart->y, mark->y) == mark->y)
+            chart_sample(chart, mark->x, mark->y,
+                         describe_mark(view, &view->regions.items[i], mark));
+    }
+    size_t rest = view->regions.count - view->numbered_count;
+    if (rest)
+        chart_footnote(chart, text_format("Faint marks are among %s, which report.html lists.",
+                                          format_count(rest, "further region")));
+}
+
+void draw_region_marks(struct chart *chart, const struct device_regions *view,
+                       region_marker *marker)
+{
+    draw_unnumbered(chart, view, marker);
+    for (size_t i = 0; i < view->numbered_count; i++)
+        draw_numbered(chart, view, &view->regions.items[i], marker(&view->regions.items[i]));
+}
+
+void set_region_titles(struct chart *chart, const struct device_regions *view, const char *topic)
+{
+    const struct profile *profile = view->judged->profile;
+    chart->title = profile_title(view->judged);
+    chart->subtitle = view->subject
+                          ? text_format("%s · %s", topic, subject_title(view->subject))
+                          : text_format("%s · no roofs were given for this device", topic);
+    if (view->team && view->team->team.threads)
+        chart->subtitle = join_texts(chart->subtitle, " · ",
+                                     format_count((size_t)view->team->team.threads, "thread"));
+    if (text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY))
+        chart_footnote(chart, "Times are from the profiler's replay of each kernel.");
+}
+
+struct table_row region_row(const struct device_regions *view, const struct listed_region *listed)
+{
+    const struct region *region = listed->region;
+    const char *name = display_name(text_or(region->name, "(no name)"), NAME_WIDTH);
+    for (size_t i = 0; i < view->numbered_count && region->parent != NO_REGION; i++) {
+        const struct region *other = view->regions.items[i].region;
+        if (other != region && text_equal(other->name, region->name)) {
+            const struct region *parent = &view->judged->profile->regions.items[region->parent];
+            name = text_format("%s/%s", display_name(parent->name, PARENT_WIDTH),
+                               display_name(region->name, NAME_WIDTH - PARENT_WIDTH));
+            break;
+        }
+    }
+    return (struct table_row){{text_format("%d", listed->number), name}};
+}

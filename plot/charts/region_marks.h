@@ -1,0 +1,40 @@
+/* What the charts of regions share: numbered marks, and the names in the table under them. */
+#ifndef ERT_PLOT_CHARTS_REGION_MARKS_H
+#define ERT_PLOT_CHARTS_REGION_MARKS_H
+
+#include "plot/charts/regions.h"
+#include "plot/charts/roof_set.h"
+
+struct region_mark {
+    const char *kind; /* for the key: a level, or what stands for one */
+    struct pen pen;
+    double x, y;
+    const char *detail;
+};
+
+struct region_marks {
+    struct region_mark items[TRAFFIC_LEVEL_COUNT + 1];
+    size_t count;
+};
+
+typedef struct region_marks region_marker(const struct listed_region *listed);
+
+/* Ignores a mark that has no place on logarithmic axes. */
+void add_region_mark(struct region_marks *marks, struct region_mark mark);
+
+bool any_region_has_marks(const struct device_regions *view, region_marker *marker);
+
+/* The roofs set the axes, which stretch only so far for a region. */
+void set_region_axes(struct chart *chart, const struct device_regions *view, region_marker *marker,
+                     const struct roof_set *roofs);
+
+/* Once the axes are final. Marks beyond them go to the edge, and are hollow. */
+void draw_region_marks(struct chart *chart, const struct device_regions *view,
+                       region_marker *marker);
+
+void set_region_titles(struct chart *chart, const struct device_regions *view, const char *topic);
+
+/* A row with the region's number and name, for the caller to fill. */
+struct table_row region_row(const struct device_regions *view, const struct listed_region *listed);
+
+#endif

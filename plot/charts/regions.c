@@ -1,0 +1,137 @@
+/* The user's regions under the roofs. */
+#include "plot/charts/regions.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "plot/charts/region_marks.h"
+#include "plot/palette.h"
+#include "plot/wording.h"
+
+/* Enough threads for every numbered region, so that none lies above a roof for that reason. */
+static void find_roofs(struct device_regions *view, const struct survey *survey)
+{
+    struct team wanted = view->regions.items->verdict->team;
+    for (size_t i = 1; i < view->numbered_count && wanted.threads; i++) {
+        int threads = view->regions.items[i].verdict->team.threads;
+        wanted.threads = !threads || threads > wanted.threads ? threads : wanted.threads;
+    }
+    ARRAY_EACH (subject, &survey->subjects)
+        if (subject->source->result == view->judged->result &&
+            text_equal(subject->host, wanted.host) && text_equal(subject->device, wanted.device)) {
+            view->subject = subject;
+            view->team = headline_find(&subject->teams, wanted, true);
+            view->team = view->team ? view->team : subject->headline;
+        }
+}
+
+struct device_regions regions_of_device(const struct region_list *list, size_t first,
+                                        const struct gallery *gallery,
+                                        const struct judged_profile *judged)
+{
+    struct device_regions view = {judged, .regions = {&list->items[first], 1, 0}};
+    while (first + view.regions.count < list->count &&
+           view.regions.items[view.regions.count].device_order == view.regions.items->device_order)
+        view.regions.count++;
+    view.numbered_count =
+        (size_t)fmin(gallery->request.numbered_regions, (double)view.regions.count);
+    find_roofs(&view, &gallery->survey);
+    return view;
+}
+
+static struct region_marks marks_of(const struct listed_region *listed)
+{
+    const struct verdict *verdict = listed->verdict;
+    const char *judgement =
+        verdict->roof
+            ? text_format("%s of the %s roof", verdict_share_text(verdict), verdict->roof_name)
+            : "";
+    struct region_marks marks = {0};
+    for (size_t i = 0; i < verdict->mark_count; i++) {
+        const struct verdict_mark *mark = &verdict->marks[i];
+        bool has_level = !text_empty(mark->level);
+        const char *kind = has_level ? text_format("%s bytes", mark->level) : "bytes asked for";
+        const char *detail =
+            text_format("%s GFLOP/s at %s FLOP/byte (%s)", format_figure(verdict->gflops),
+                        format_figure(mark->intensity), kind);
+        add_region_mark(&marks,
+                        (struct region_mark){
+                            kind,
+                            has_level ? level_pen(mark->level)
+                                      : (struct pen){COLOUR_INK, .marker = MARKER_WEDGE},
+                            mark->intensity, verdict->gflops, join_texts(detail, "\n", judgement)});
+    }
+    return marks;
+}
+
+static bool is_used(const struct device_regions *view, const struct roof *roof)
+{
+    ARRAY_EACH (listed, &view->regions) {
+        const struct roof *used = listed->verdict->compute_roof;
+        if (used && counterpart_roof(view->team, used) == roof)
+            return true;
+    }
+    return false;
+}
+
+/* Of the compute roofs, only those that some region is judged by, and the main one. */
+static struct roof_set roofs_for(const struct device_regions *view)
+{
+    struct roof_set set = {0};
+    if (!view->team)
+        return set;
+    struct headline shown = *view->team;
+    shown.compute_count = 0;
+    for (size_t i = 0; i < view->team->compute_count; i++)
+        if (!i || is_used(view, view->team->compute[i]))
+            shown.compute[shown.compute_count++] = view->team->compute[i];
+    roof_set_add_headline(&set, &shown);
+    return set;
+}
+
+static void tabulate(struct chart *chart, const struct device_regions *view)
+{
+    chart_row(chart,
+              (struct table_row){{"", "Region", "Time", "GFLOP/s", view->team ? "Bound by" : "",
+                                  view->team ? "Of roof" : ""}});
+    const char *unmarked = "";
+    const char *smaller = "";
+    for (size_t i = 0; i < view->numbered_count; i++) {
+        const struct listed_region *listed = &view->regions.items[i];
+        const struct verdict *verdict = listed->verdict;
+        struct table_row row = region_row(view, listed);
+        row.cells[2] = format_duration(listed->region->seconds);
+        row.cells[3] = format_figure(verdict->gflops);
+        row.cells[4] = verdict->roof_name;
+        row.cells[5] = verdict_share_text(verdict);
+        chart_row(chart, row);
+        if (!verdict->mark_count)
+            unmarked = join_texts(unmarked, ", ", row.cells[0]);
+        else if (view->team && verdict->team.threads &&
+                 verdict->team.threads < view->team->team.threads)
+            smaller = join_texts(smaller, ", ", row.cells[0]);
+    }
+    if (*unmarked)
+        chart_footnote(chart, text_format("No mark, for want of FLOPs or of bytes: %s.", unmarked));
+    if (*smaller)
+        chart_footnote(
+            chart,
+            text_format("On fewer threads, and judged by lower roofs than these: %s.", smaller));
+}
+
+bool make_regions_chart(struct chart *chart, const struct device_regions *view)
+{
+    bool has_marks = any_region_has_marks(view, marks_of);
+    if (!view->team && !has_marks)
+        return false;
+    set_region_titles(chart, view, "Regions");
+    chart->explanation =
+        "Each region has a mark for each level whose bytes are known; compare it with "
+        "the roof of the same colour. The gap up to the nearest roof is what could be "
+        "gained. Number 1 is the most worth fixing.";
+    struct roof_set roofs = roofs_for(view);
+    set_region_axes(chart, view, marks_of, &roofs);
+    draw_roof_set(chart, &roofs);
+    draw_region_marks(chart, view, marks_of);
+    tabulate(chart, view);
+    return has_marks;
+}

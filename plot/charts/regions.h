@@ -1,0 +1,30 @@
+/* The charts of a profile's regions on one device. Each function fills in a zeroed chart, all but
+ * its name, and leaves it empty if the profile lacks what it shows. */
+#ifndef ERT_PLOT_CHARTS_REGIONS_H
+#define ERT_PLOT_CHARTS_REGIONS_H
+
+#include "plot/gallery.h"
+
+struct device_regions {
+    const struct judged_profile *judged;
+    struct region_list regions; /* a part of a longer list */
+    size_t numbered_count;      /* the first ones */
+    /* NULL if no result has the device. */
+    const struct subject *subject;
+    const struct headline *team;
+};
+
+/* Those that start at `first` in a list that is sorted by device. */
+struct device_regions regions_of_device(const struct region_list *list, size_t first,
+                                        const struct gallery *gallery,
+                                        const struct judged_profile *judged);
+
+/* Returns whether any region has a mark. */
+bool make_regions_chart(struct chart *chart, const struct device_regions *view);
+
+/* After Ding and Williams: warp instructions against transactions; and the same for loads and
+ * stores alone, between the walls that access patterns set. */
+void make_instruction_chart(struct chart *chart, const struct device_regions *view);
+void make_access_chart(struct chart *chart, const struct device_regions *view);
+
+#endif

@@ -1,0 +1,208 @@
+#include "plot/charts/roof_set.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "plot/palette.h"
+#include "plot/wording.h"
+
+/* Lines nearer than this would run into each other. */
+static const double SAME_HEIGHT = 1.06, CEILING_CLEARANCE = 1.2;
+static const double MAJOR_WIDTH = 2.1, MINOR_WIDTH = 1.1;
+
+struct roof_line roof_line_of(const struct roof *roof, enum prominence prominence)
+{
+    bool sloping = text_equal(roof->kind, KIND_MEMORY);
+    unsigned colour = sloping ? level_pen(text_or(roof->level, roof->name)).colour
+                      : isa_is_matrix(roof->isa) ? COLOUR_INDIGO
+                                                 : COLOUR_INK;
+    return (struct roof_line){roof_name(roof),
+                              roof_unit(roof),
+                              describe_roof(roof),
+                              roof->value,
+                              sloping,
+                              prominence == PROMINENCE_CEILING ? COLOUR_FAINT : colour,
+                              prominence,
+                              roof_is_from_data_sheet(roof),
+                              .is_link = level_is_link(roof->level)};
+}
+
+/* "FP16 tensor" and "BF16 tensor" make "FP16, BF16 tensor". */
+static const char *merged_name(const char *first, const char *second)
+{
+    const char *ending = strrchr(first, ' ');
+    if (ending && text_equal(ending, strrchr(second, ' ')))
+        return text_format("%.*s, %s", (int)(ending - first), first, second);
+    return text_equal(first, second) ? first : text_format("%s, %s", first, second);
+}
+
+static void merge(struct roof_line *into, const struct roof_line *line)
+{
+    into->name = merged_name(into->name, line->name);
+    into->detail = join_texts(into->detail, "\n\n", line->detail);
+    into->lowest = fmin(into->lowest, line->value);
+    into->value = fmax(into->value, line->value);
+    if (text_equal(line->unit, "GOP/s"))
+        into->unit = line->unit;
+    if (line->sloping || line->prominence < into->prominence)
+        into->colour = line->colour;
+    if (line->prominence < into->prominence)
+        into->prominence = line->prominence;
+}
+
+void roof_set_add(struct roof_set *set, struct roof_line line)
+{
+    if (!is_plottable(line.value))
+        return;
+    for (struct roof_line *other = set->lines; other < set->lines + set->count; other++) {
+        if (other->sloping != line.sloping || other->is_data_sheet != line.is_data_sheet)
+            continue;
+        double ratio = fmax(other->value, line.value) / fmin(other->lowest, line.value);
+        if (line.prominence == PROMINENCE_CEILING && ratio < CEILING_CLEARANCE)
+            return;
+        if (ratio < SAME_HEIGHT) {
+            merge(other, &line);
+            return;
+        }
+    }
+    line.lowest = line.value;
+    if (set->count < MOST_ROOF_LINES)
+        set->lines[set->count++] = line;
+}
+
+void roof_set_add_headline(struct roof_set *set, const struct headline *headline)
+{
+    for (size_t i = 0; i < headline->memory_count; i++)
+        if (!level_is_link(headline->memory[i]->level))
+            roof_set_add(set, roof_line_of(headline->memory[i], PROMINENCE_MAJOR));
+    for (size_t i = 0; i < headline->compute_count; i++) {
+        const struct roof *roof = headline->compute[i];
+        const struct roof *fma = headline_fma(headline, roof->precision, isa_is_matrix(roof->isa));
+        roof_set_add(set, roof_line_of(roof, roof == fma ? PROMINENCE_MAJOR : PROMINENCE_MINOR));
+    }
+}
+
+/* Of the lines that frame the roofline. Measured lines end at measured ones, if there are any. */
+static struct extent values_of(const struct roof_set *set, bool sloping, bool with_data_sheet)
+{
+    struct extent values = EMPTY_EXTENT;
+    for (int pass = with_data_sheet; pass <= 1 && extent_is_empty(values); pass++)
+        for (const struct roof_line *line = set->lines; line < set->lines + set->count; line++)
+            if (line->sloping == sloping && !line->is_link &&
+                line->prominence != PROMINENCE_CEILING && (pass || !line->is_data_sheet))
+                extent_add(&values, line->value);
+    return values;
+}
+
+static void set_intensity_axis(struct chart *chart, const struct roof_set *sets, size_t count,
+                               struct extent samples)
+{
+    struct extent wanted = {fmin(1.0 / 32, samples.low / 1.5), fmax(32, samples.high * 1.5)};
+    for (const struct roof_set *set = sets; set < sets + count; set++) {
+        struct extent compute = values_of(set, false, true);
+        struct extent memory = values_of(set, true, true);
+        if (extent_is_empty(compute) || extent_is_empty(memory))
+            continue;
+        extent_add(&wanted, compute.low / memory.high / 6);
+        extent_add(&wanted, compute.high / memory.low * 4);
+    }
+    chart->x.low = exp2(floor(log2(wanted.low)));
+    chart->x.high = exp2(ceil(log2(wanted.high)));
+}
+
+static void add_heights(struct extent *heights, const struct roof_set *set, const struct axis *x)
+{
+    struct extent compute = values_of(set, false, true);
+    struct extent memory = values_of(set, true, true);
+    if (!extent_is_empty(memory))
+        extent_add(heights,
+                   memory.low * fmax(x->low, fmin(1.0 / 24, compute.low / memory.low / 16)));
+    if (!extent_is_empty(memory) && extent_is_empty(compute))
+        extent_add(heights, memory.high * x->high);
+    for (const struct roof_line *line = set->lines; line < set->lines + set->count; line++)
+        if (!line->sloping) {
+            extent_add(heights, line->value);
+            extent_add(heights, line->value / 2);
+        }
+}
+
+void set_roofline_axes(struct chart *chart, const struct roof_set *sets, size_t count,
+                       struct extent intensities, struct extent heights)
+{
+    chart->x.scale = SCALE_OCTAVES;
+    chart->y.scale = SCALE_DECADES;
+    set_intensity_axis(chart, sets, count, intensities);
+    for (size_t i = 0; i < count; i++)
+        add_heights(&heights, &sets[i], &chart->x);
+    axis_cover(&chart->y, heights, 0.02, 0.095);
+    int steps = prefix_steps(heights.high);
+    chart->y.unit = pow(1000, steps);
+    chart->x.title = "Arithmetic intensity (FLOP/byte)";
+    chart->y.title = text_format("Performance (%s)", unit_after_steps("GFLOP/s", steps));
+}
+
+static void label_line(struct chart *chart, const struct roof_set *set,
+                       const struct roof_line *line)
+{
+    const char *rate = format_rate(line->value, line->unit, prefix_steps(chart->y.unit * 10));
+    double scale = strtod(rate, NULL) / line->value;
+    const char *lowest = format_figure(line->lowest * scale);
+    if (line->value > 1.015 * line->lowest)
+        rate = text_format("%s–%s", lowest, rate);
+    const char *name = join_texts(set->owner, " ", line->name);
+    const char *note = line->is_data_sheet ? " (spec)" : "";
+    bool major = line->prominence == PROMINENCE_MAJOR;
+    chart_label(chart,
+                (struct label){text_format("%s %s%s", name, rate, note),
+                               line->sloping ? NULL
+                                             : text_format("%s %.*s%s", name,
+                                                           (int)strcspn(rate, " "), rate, note),
+                               major ? LABEL_SIZE : SMALL_SIZE, colour_for_text(line->colour),
+                               .along = line->sloping ? 0.08 : 1,
+                               .optional = line->prominence == PROMINENCE_CEILING});
+}
+
+static void add_sloping_samples(struct chart *chart, const struct roof_set *set,
+                                const struct roof_line *line)
+{
+    struct extent compute = values_of(set, false, line->is_data_sheet);
+    double top = extent_is_empty(compute) ? chart->y.high
+                 : line->is_link          ? compute.low
+                                          : compute.high;
+    double first = fmax(chart->x.low, chart->y.low / line->value);
+    double last = fmin(chart->x.high, top / line->value);
+    if (first >= last)
+        return;
+    chart_sample(chart, first, first * line->value, NULL);
+    chart_sample(chart, last, last * line->value, NULL);
+}
+
+static void draw_line(struct chart *chart, const struct roof_set *set, const struct roof_line *line)
+{
+    struct pen pen = {line->colour, line->prominence ? MINOR_WIDTH : MAJOR_WIDTH,
+                      .dash = line->is_data_sheet ? DASH_LONG : DASH_NONE};
+    chart_series(chart, (struct series){join_texts(set->owner, " ", line->name),
+                                        join_texts(set->owner, "\n", line->detail), pen,
+                                        .runs_to_edge = !line->sloping});
+    if (line->sloping) {
+        add_sloping_samples(chart, set, line);
+    } else {
+        /* A ceiling keeps out of the slopes, whose labels need the room. */
+        struct extent memory = values_of(set, true, line->is_data_sheet);
+        double start =
+            line->value / (line->prominence == PROMINENCE_CEILING ? memory.low : memory.high);
+        chart_sample(chart, fmax(chart->x.low, start), line->value, NULL);
+        chart_sample(chart, chart->x.high, line->value, NULL);
+    }
+    label_line(chart, set, line);
+    if (line->is_data_sheet)
+        chart_key(chart, (struct pen){COLOUR_INK, MINOR_WIDTH, .dash = DASH_LONG},
+                  "data sheet (spec), not measured");
+}
+
+void draw_roof_set(struct chart *chart, const struct roof_set *set)
+{
+    for (unsigned prominence = 0; prominence <= PROMINENCE_CEILING; prominence++)
+        for (const struct roof_line *line = set->lines; line < set->lines + set->count; line++)
+            if (line->prominence == prominence)
+                draw_line(chart, set, line);
+}

@@ -1,0 +1,149 @@
+#include "plot/draw/gnuplot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "build_info.h"
+
+/* The patience is for a first run, which may have to index the system's fonts. */
+enum { AT_ONCE = 4, PATIENCE_SECONDS = 60 };
+
+struct job {
+    struct picture *picture; /* NULL if the slot is free */
+    struct atomic_file output;
+    pid_t pid;
+    int messages; /* the pipe from its stderr */
+};
+
+static bool is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && !path_is_folder(path);
+}
+
+const char *gnuplot_find(void)
+{
+    for (const char *rest = text_or(getenv("PATH"), ""); *rest; rest += strspn(rest, ":")) {
+        int length = (int)strcspn(rest, ":");
+        const char *path = text_format("%.*s/gnuplot", length, rest);
+        if (length && is_program(path))
+            return path;
+        rest += length;
+    }
+    return is_program(ERT_BUILD_GNUPLOT) ? ERT_BUILD_GNUPLOT : NULL;
+}
+
+/* Returns 0 or an errno. gnuplot would run a script's path that began with "<" as a command. */
+static int spawn(struct job *job, const char *program, int messages)
+{
+    const char *script = job->picture->script_path;
+    const char *arguments[] = {program,
+                               "--default-settings",
+                               "-e",
+                               text_format("format='%s'; to_stdout=1", job->picture->format),
+                               *script == '/' ? script : text_format("./%s", script),
+                               NULL};
+    posix_spawn_file_actions_t actions;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code)
+        return code;
+    code = posix_spawn_file_actions_adddup2(&actions, fileno(job->output.stream), STDOUT_FILENO);
+    code = code ? code : posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+    code = code
+               ? code
+               : posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    code =
+        code ? code : posix_spawn(&job->pid, program, &actions, NULL, (char **)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+static bool start(struct job *job, const char *program, struct picture *picture,
+                  struct error *error)
+{
+    if (!atomic_file_open(&job->output, picture->path, error))
+        return false;
+    job->picture = picture;
+    int ends[2] = {-1, -1};
+    int code = pipe2(ends, O_CLOEXEC) == 0 ? spawn(job, program, ends[1]) : errno;
+    close(ends[1]);
+    job->messages = ends[0];
+    if (!code)
+        return true;
+    close(ends[0]);
+    atomic_file_discard(&job->output);
+    job->picture = NULL;
+    return error_set(error, ERROR_FAILED, "cannot start %s: %s", program, strerror(code));
+}
+
+/* Reads until gnuplot ends, and keeps its last line that is not blank. False if it took too long.
+ */
+static bool await_end(int descriptor, char *line, size_t size)
+{
+    double deadline = clock_seconds() + PATIENCE_SECONDS;
+    size_t length = 0;
+    while (clock_seconds() < deadline) {
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 1000) <= 0)
+            continue;
+        char chunk[512];
+        ssize_t count = read(descriptor, chunk, sizeof chunk);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return true;
+        for (ssize_t i = 0; i < count; i++) {
+            length = chunk[i] == '\n' ? 0 : length;
+            if (length + 1 < size && (length || (unsigned char)chunk[i] > ' ')) {
+                line[length++] = chunk[i];
+                line[length] = '\0';
+            }
+        }
+    }
+    return false;
+}
+
+static bool finish(struct job *job, struct error *error)
+{
+    struct picture *picture = job->picture;
+    job->picture = NULL;
+    char complaint[256] = "";
+    bool ended = await_end(job->messages, complaint, sizeof complaint);
+    close(job->messages);
+    if (!ended)
+        kill(job->pid, SIGKILL);
+    int status = 0;
+    while (waitpid(job->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    struct stat written;
+    if (ended && !status && fstat(fileno(job->output.stream), &written) == 0 && written.st_size) {
+        picture->drawn = atomic_file_commit(&job->output, error);
+        return picture->drawn;
+    }
+    atomic_file_discard(&job->output);
+    return error_set(error, ERROR_FAILED, "gnuplot could not draw %s: %s", picture->path,
+                     !ended                ? "it took too long"
+                     : WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                                           : text_or(complaint, "it gave no reason"));
+}
+
+bool gnuplot_draw(const char *program, struct picture *pictures, size_t count, struct error *error)
+{
+    struct job jobs[AT_ONCE] = {0};
+    struct error later;
+    bool ok = true;
+    for (size_t i = 0; i < count + AT_ONCE; i++) {
+        struct job *job = &jobs[i % AT_ONCE];
+        if (job->picture)
+            ok &= finish(job, ok ? error : &later);
+        if (i < count)
+            ok &= start(job, program, &pictures[i], ok ? error : &later);
+    }
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Sorts a survey's subjects into groups of like hardware, and names the groups. */
+#ifndef ERT_PLOT_GROUPING_H
+#define ERT_PLOT_GROUPING_H
+
+#include "plot/survey.h"
+
+/* False when memory runs out. */
+bool group_subjects(struct survey *survey);
+
+#endif

@@ -1,0 +1,31 @@
+/* Pieces of an HTML page. Every text goes through here, and so stays text. */
+#ifndef ERT_PLOT_REPORT_HTML_H
+#define ERT_PLOT_REPORT_HTML_H
+
+#include <stdio.h>
+
+/* Fit for an element's content or a quoted attribute. Keeps line breaks. */
+void html_text(FILE *stream, const char *text);
+
+/* Writes nothing for an empty text. */
+void html_element(FILE *stream, const char *tag, const char *text);
+
+/* ` data-detail="..."`, which the page shows on hover; nothing for an empty text. */
+void html_detail(FILE *stream, const char *text);
+
+/* The headings end in NULL. A column whose heading starts with ">" holds figures. */
+struct html_table {
+    FILE *stream;
+    const char *const *headings;
+    size_t row_count;
+};
+
+/* Takes a cell for each heading. `details` is NULL, or has a text or NULL for each cell. A table
+ * that gets no row is not written. */
+void html_row(struct html_table *table, const char *const *cells, const char *const *details);
+void html_table_end(struct html_table *table);
+
+/* "" for NaN. */
+const char *html_figure(double value);
+
+#endif

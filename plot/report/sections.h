@@ -1,0 +1,18 @@
+/* The report's sections of text and tables. Each writes nothing if it has nothing to say. */
+#ifndef ERT_PLOT_REPORT_SECTIONS_H
+#define ERT_PLOT_REPORT_SECTIONS_H
+
+#include <stdio.h>
+
+#include "plot/gallery.h"
+
+/* False when memory runs out. */
+typedef bool section_writer(FILE *stream, const struct gallery *gallery);
+
+section_writer write_warnings_section;
+section_writer write_regions_section;
+section_writer write_machine_section;
+section_writer write_roofs_section;
+section_writer write_energy_section;
+
+#endif
