@@ -27,11 +27,13 @@ static bool checks_flops(enum quantity quantity, const struct point *point)
     return text_equal(point->precision, SUBJECTS[quantity]);
 }
 
-/* These two patterns have no write-allocate, so their traffic is what their instructions ask. */
+/* These two patterns have no write-allocate, so their traffic is what their instructions ask.
+ * A working set that partly fits in a cache would speak against a good recipe. */
 static bool checks_bytes(enum quantity quantity, const struct point *point)
 {
     return text_equal(point->role, ROLE_BANDWIDTH) && words_contain("load update", point->op) &&
-           text_equal(point->level, SUBJECTS[quantity]);
+           text_equal(point->level, SUBJECTS[quantity]) &&
+           !words_contain(point->flags, "small_working_set");
 }
 
 static bool checks(enum quantity quantity, const struct point *point)

@@ -51,16 +51,21 @@ static const char *version(void)
                        PAPI_VERSION_REVISION(number));
 }
 
-static const char *core_problem(void)
+static const char *problem_of(const char *component, const char *subject)
 {
-    int index = PAPI_get_component_index("perf_event");
+    int index = PAPI_get_component_index(component);
     const PAPI_component_info_t *info = index < 0 ? NULL : PAPI_get_component_info(index);
     if (!info)
-        return "PAPI was built without its perf_event component";
+        return text_format("PAPI was built without its %s component", component);
     if (!info->disabled)
         return NULL;
-    return text_format("PAPI %s cannot use this CPU's counters (%s)", version(),
+    return text_format("PAPI %s cannot use %s (%s)", version(), subject,
                        text_or(info->disabled_reason, "it gives no reason"));
+}
+
+static const char *core_problem(void)
+{
+    return problem_of("perf_event", "this CPU's counters");
 }
 
 static const char *closest_preset(const char *typed)
@@ -80,9 +85,13 @@ static bool refuse_name(const char *name, struct error *error)
     const char *likely = closest_preset(name);
     if (likely)
         return error_set(error, ERROR_INPUT, "unknown event '%s' (did you mean %s?)", name, likely);
-    /* Without the component, no native name is known, however well it is spelt. */
-    if (core_problem() && !text_starts_with(name, "PAPI_"))
-        return error_set(error, ERROR_FAILED, "%s", core_problem());
+    /* Without its component no native name is known, however well it is spelt. The uncore
+     * component is off for most users, who lack the permission. */
+    const char *problem = strcasestr(name, "unc_")
+                              ? problem_of("perf_event_uncore", "socket-wide counters")
+                              : core_problem();
+    if (problem && !text_starts_with(name, "PAPI_"))
+        return error_set(error, ERROR_FAILED, "%s", problem);
     return error_set(error, ERROR_INPUT,
                      "unknown event '%s' (papi_avail and papi_native_avail list this CPU's)", name);
 }

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "meters/sysfs.h"
 
 struct pmu_obstacle pmu_explain(int error_number, double paranoid_level)
 {
@@ -50,20 +51,16 @@ struct pmu_obstacle pmu_obstacle(void)
 
 bool pmu_socket_cpus(struct int_list *cpus)
 {
-    const char *folder =
-        text_format("%s/devices/system/cpu", text_or(getenv("ERT_SYSFS_ROOT"), "/sys"));
     char text[4096];
     struct int_list online = {0};
     struct int_list sockets = {0};
     struct error ignored;
-    bool ok = read_small_file(text_format("%s/online", folder), text, sizeof text) &&
+    bool ok = read_small_file(sysfs_path("devices/system/cpu/online"), text, sizeof text) &&
               parse_int_list(text, 0, 65535, &online, &ignored);
     for (size_t i = 0; ok && i < online.count; i++) {
-        snprintf(text, sizeof text, "%s/cpu%d/topology/physical_package_id", folder,
-                 online.items[i]);
-        double socket = read_number_file(text);
-        if (!isnan(socket) && !int_list_contains(&sockets, (int)socket))
-            ok = int_list_add(&sockets, (int)socket) && int_list_add(cpus, online.items[i]);
+        int socket = sysfs_socket_of_cpu(online.items[i]);
+        if (!int_list_contains(&sockets, socket))
+            ok = int_list_add(&sockets, socket) && int_list_add(cpus, online.items[i]);
     }
     ARRAY_FREE(&online);
     ARRAY_FREE(&sockets);

@@ -55,12 +55,9 @@ static bool add_name(struct counter_program *program, const char *name, struct e
 
 static bool add_names(struct counter_program *program, const char *names, struct error *error)
 {
-    for (const char *next = text_or(names, ""); *(next += strspn(next, " ,"));) {
-        size_t length = strcspn(next, " ,");
-        if (!add_name(program, text_intern_span(next, length), error))
+    for (const char *name = words_next(&names); name; name = words_next(&names))
+        if (!add_name(program, name, error))
             return false;
-        next += length;
-    }
     return true;
 }
 

@@ -1,0 +1,77 @@
+"""`ert doctor` names what works and what does not, and always ends with status 0."""
+
+import json
+import re
+
+from driver import BUILD, ScratchTest, ert
+from sensors import SensorTree
+
+
+class Doctor(ScratchTest):
+    def setUp(self):
+        super().setUp()
+        self.tree = SensorTree(self.folder / "sys")
+
+    def findings(self, **env):
+        """Maps each subject to its last finding: the verdict, the text and any remedy."""
+        done = ert("doctor", env={**self.tree.env, "XDG_CACHE_HOME": self.folder, **env})
+        self.assertEqual(done.stderr, "")
+        self.assertNotIn("\x1b", done.stdout)
+        lines = re.sub(r"\n {3,}", " ", done.stdout).splitlines()
+        rows = [line for line in lines if line.startswith("  ")]
+        return {row[10:22].strip(): f"{row[:10].strip()}: {row[23:]}" for row in rows}
+
+    def recipe(self, text):
+        (self.folder / "recipe.json").write_text(text)
+        return self.folder / "recipe.json"
+
+    def test_every_part_is_listed(self):
+        subjects = [
+            "model",
+            "instructions",
+            "cores",
+            "caches",
+            "memory",
+            "PMU",
+            "PAPI",
+            "recipe",
+        ]
+        findings = self.findings()
+        self.assertLessEqual({*subjects, "huge pages", "cpu energy"}, set(findings))
+        self.assertTrue({"GPUs", "gpu0"} & set(findings))
+
+    def test_a_sensor_that_moves(self):
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        with self.tree:
+            findings = self.findings()
+        self.assertEqual(findings["cpu energy"], "ok: covers package 0")
+        self.assertRegex(findings["powercap"], "^ok: package 0: energy")
+
+    def test_a_sensor_that_is_frozen(self):
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        findings = self.findings()
+        self.assertRegex(findings["cpu energy"], "^no: .*never moves")
+        self.assertRegex(findings["powercap"], "^no: .*never moves")
+
+    def test_a_papi_that_does_not_load(self):
+        (self.folder / "papi.so").write_text("no library")
+        findings = self.findings(ERT_MODULE_PATH=self.folder)
+        self.assertRegex(findings["PAPI"], "^no: the papi module does not load here")
+
+    def test_a_bad_recipe_is_a_finding(self):
+        findings = self.findings(ERT_COUNTER_RECIPE=self.recipe('{"flop\\u001b": {"A": 1}}'))
+        self.assertRegex(findings["recipe"], "^no: .*unknown key")
+
+    def test_an_uncalibrated_recipe(self):
+        if not (BUILD / "lib/ert/papi.so").exists():
+            self.skipTest("needs PAPI")
+        recipe = self.recipe(json.dumps({"name": "mine", "flops": {"perf::PAGE-FAULTS": 1}}))
+        findings = self.findings(ERT_COUNTER_RECIPE=recipe)
+        if "events" in findings:
+            self.skipTest(findings["events"])
+        self.assertEqual(findings["recipe"], "ok: mine")
+        self.assertEqual(findings["flops"], "limited: uncalibrated")
+        self.assertIn("Remedy: run `ert --cpu --quick`", findings["calibration"])
+
+    def test_an_operand_is_refused(self):
+        self.assert_refused(["doctor", "gpu"], "takes no operand")
