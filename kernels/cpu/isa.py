@@ -15,17 +15,16 @@ CLOCK_CHAIN_CYCLES = 128
 
 class Slot(IntEnum):
     PARABOLA = 0
-    STEP_UP = 1
-    STEP_DOWN = 2
-    MIRROR = 3
-    MASK = 4
-    SCALE = 5
-    ANGLE = 6
-    FACTOR_0 = 7
-    FACTOR_1 = 8
-    WEIGHT_0 = 9
-    WEIGHT_1 = 10
-    CHAINS = 11
+    STEP_DOWN = 1
+    MIRROR = 2
+    MASK = 3
+    SCALE = 4
+    ANGLE = 5
+    FACTOR_0 = 6
+    FACTOR_1 = 7
+    WEIGHT_0 = 8
+    WEIGHT_1 = 9
+    CHAINS = 10
 
 
 class Memory(NamedTuple):

@@ -22,8 +22,7 @@ enum cpu_recurrence {
 
 /* A thread's state is an array of vectors: these constants, then the kernel's chains. */
 enum cpu_slot {
-    SLOT_PARABOLA,
-    SLOT_STEP_UP,
+    SLOT_PARABOLA, /* also the step up of an add chain */
     SLOT_STEP_DOWN,
     SLOT_MIRROR,
     SLOT_MASK,
@@ -63,8 +62,7 @@ struct cpu_kernel {
 
     int chains, steps;         /* multiply-add chains; steps of each in one body */
     int add_chains, add_steps; /* these follow in the state, and step up and down in turn */
-    enum cpu_slot step_up, step_down;
-    bool mirrors; /* a mixed kernel with an odd FLOP: x = mirror - x comes first */
+    bool mirrors;              /* a mixed kernel with an odd FLOP: x = mirror - x comes first */
     int arrays, block_vectors;
 
     /* Counted by the generator: for each lane of the accumulator, and in vectors. */

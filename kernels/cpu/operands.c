@@ -14,8 +14,8 @@ static const double LARGEST_MIRROR = 0.004;
 static const double LARGEST_SCALE = 0x1p-42;
 static const uint64_t MASK_BITS = (UINT64_C(1) << 44U) - 1;
 
-/* Sums stay between 4 and 8, where rounding cancels exactly between a step up and a step down. */
-static const double SUM_LOW = 5.2, SUM_HIGH = 6.8;
+/* Sums stay between 8 and 16, where rounding cancels exactly between a step up and a step down. */
+static const double SUM_LOW = 10.1, SUM_HIGH = 13.9;
 
 /* Xorshift, which is random enough for toggling wires. */
 static uint64_t next_bits(uint64_t *seed)
@@ -77,10 +77,9 @@ static void fill_products(struct filler *filler, const struct cpu_kernel *kernel
 static void fill_constants(struct filler *filler, enum cpu_number number, enum operand_use use)
 {
     fill_slot(filler, SLOT_PARABOLA, number, PARABOLA_LOW, PARABOLA_HIGH, SIGN_KEPT);
-    fill_slot(filler, SLOT_STEP_UP, number, 0.25, 1, SIGN_RANDOM);
     fill_slot(filler, SLOT_STEP_DOWN, number, 0.25, 1, SIGN_RANDOM);
     if (use == OPERANDS_FOR_TIMING)
-        copy_slot(filler, SLOT_STEP_DOWN, SLOT_STEP_UP, number, 1);
+        copy_slot(filler, SLOT_STEP_DOWN, SLOT_PARABOLA, number, 1);
     fill_slot(filler, SLOT_MIRROR, number, LARGEST_MIRROR / 2, LARGEST_MIRROR, SIGN_RANDOM);
     fill_slot(filler, SLOT_ANGLE, number, 0.3, 0.6, SIGN_KEPT);
     if (number != NUMBER_FP64)

@@ -49,8 +49,8 @@ static double step_chain(const struct model *model, int chain, int step, size_t 
 {
     const struct cpu_kernel *kernel = model->kernel;
     if (chain >= kernel->chains)
-        return number_round(model->number, step % 2 ? x - constant(model, kernel->step_down, lane)
-                                                    : x + constant(model, kernel->step_up, lane));
+        return number_round(model->number, step % 2 ? x - constant(model, SLOT_STEP_DOWN, lane)
+                                                    : x + constant(model, SLOT_PARABOLA, lane));
     if (kernel->recurrence == RECURRENCE_SQUARE)
         return multiply_add(model, x, x, constant(model, SLOT_PARABOLA, lane));
     return accumulate(model, chain, step, lane, x);

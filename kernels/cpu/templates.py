@@ -39,11 +39,11 @@ def multiply_add_steps(
     ]
 
 
-def add_steps(kernel: Builder, chain_count: int, steps: int, up: Slot, down: Slot) -> list[Step]:
-    constants = [kernel.constant(up), kernel.constant(down)]
+def add_steps(kernel: Builder, chain_count: int, steps: int) -> list[Step]:
+    """Steps up by the parabola's constant, since 16 registers have no room for a third."""
+    constants = [kernel.constant(Slot.PARABOLA), kernel.constant(Slot.STEP_DOWN)]
     chains = kernel.chains(min(chain_count, kernel.free_registers))
     kernel.fields.update(add_chains=len(chains), add_steps=steps)
-    kernel.fields.update(step_up=f"SLOT_{up.name}", step_down=f"SLOT_{down.name}")
     return [
         partial(kernel.add, chain, constants[step % 2], subtract=step % 2 == 1)
         for step in range(steps)
@@ -52,11 +52,12 @@ def add_steps(kernel: Builder, chain_count: int, steps: int, up: Slot, down: Slo
 
 
 def run_together(kernel: Builder, *sequences: list[Step]) -> Builder:
-    assert len(set(map(len, sequences))) == 1
+    """Takes two steps of each in turn: one by one, Zen 3 spreads them unevenly and loses 7%."""
     with kernel.body():
-        for steps in zip(*sequences):
-            for step in steps:
-                step()
+        for first in range(0, len(sequences[0]), 2):
+            for sequence in sequences:
+                for step in sequence[first : first + 2]:
+                    step()
     return kernel.finish()
 
 
@@ -71,20 +72,17 @@ def multiply_add(isa: Isa) -> Builder:
 
 def add(isa: Isa) -> Builder:
     kernel = Builder(isa, "compute", "add")
-    steps = add_steps(kernel, MOST_CHAINS, BODY_STEPS, Slot.STEP_UP, Slot.STEP_DOWN)
-    return run_together(kernel, steps)
+    return run_together(kernel, add_steps(kernel, MOST_CHAINS, BODY_STEPS))
 
 
 def fma_and_add(isa: Isa) -> Builder:
-    """One add for each FMA. Adds have the shorter latency, so they get the fewer chains."""
+    """One add for each FMA. Where registers are short, the quicker adds get the fewer chains."""
     kernel = Builder(isa, "compute", "fma+add")
-    fma_chains, add_chains = (9, 6) if isa.registers == 16 else (15, 10)
-    fmas = multiply_add_steps(kernel, fma_chains, BODY_STEPS)
-    # With 16 registers there is room for one constant only.
-    up, down = (Slot.PARABOLA,) * 2 if isa.registers == 16 else (Slot.STEP_UP, Slot.STEP_DOWN)
-    return run_together(
-        kernel, fmas, add_steps(kernel, add_chains, len(fmas) // add_chains, up, down)
-    )
+    fma_chains, add_chains = (8, 6) if isa.registers == 16 else (12, 12)
+    fmas = multiply_add_steps(kernel, fma_chains, steps=6)
+    adds = add_steps(kernel, add_chains, len(fmas) // add_chains)
+    assert len(adds) == len(fmas)
+    return run_together(kernel, fmas, adds)
 
 
 def narrow(isa: Isa, product: Product) -> Builder:
