@@ -74,10 +74,11 @@ def parse_arguments(parts: list[ModuleType]) -> argparse.Namespace:
 
 def rerun_command(options: argparse.Namespace) -> str:
     """This run again, with today's variables and without installing anything."""
+    restated = ("--install-deps", "--prefix=", *(f"{name}=" for name in REMEMBERED_VARIABLES))
     kept = [
         argument
         for before, argument in zip(sys.argv, sys.argv[1:])
-        if not argument.startswith("--install-deps")
+        if not argument.startswith(restated)
         and not (before == "--install-deps" and argument == options.install_deps)
     ]
     variables = [f"{name}={os.environ.get(name, '')}" for name in REMEMBERED_VARIABLES]

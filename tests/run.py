@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 def run_cmocka(source, build_dir):
     program = build_dir / source.with_suffix("")
     if not program.exists():
-        return Counter(skipped=1), ["skipped: not built, since configure.py found no cmocka"]
+        return Counter(skipped=1), ["skipped: not built; configure.py needs cmocka for it"]
     environment = {**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"}
     done = subprocess.run(
         [program], capture_output=True, text=True, errors="replace", env=environment, check=False

@@ -1,10 +1,152 @@
-#include "cli/command.h"
+/* `ert [FLAG...]`: measures this machine. */
+#include <ctype.h>
+
+#include "base/file.h"
+#include "cli/measure.h"
 #include "cli/messages.h"
+
+enum { MOST_THREADS = 65536, MOST_STREAMS = 1024, MOST_FLOPS = 1 << 20, MOST_GPUS = 1024 };
+enum { MOST_GPU_BLOCKS = 1 << 30, MOST_GPU_THREADS = 1024 };
+static const char PRECISIONS[] = "fp64 fp32 fp16 bf16 tf32 fp8 int8";
+
+#define COUNT_LIST_PARSER(name, maximum) \
+    static bool name(const char *value, void *list, struct error *error) \
+    { \
+        return parse_int_list(value, 1, maximum, list, error); \
+    }
+COUNT_LIST_PARSER(flag_threads, MOST_THREADS)
+COUNT_LIST_PARSER(flag_streams, MOST_STREAMS)
+COUNT_LIST_PARSER(flag_flops, MOST_FLOPS)
+COUNT_LIST_PARSER(flag_gpu_blocks, MOST_GPU_BLOCKS)
+COUNT_LIST_PARSER(flag_gpu_threads, MOST_GPU_THREADS)
+
+static bool flag_gpu(const char *value, void *target, struct error *error)
+{
+    struct run_request *request = target;
+    request->gpu = true;
+    return !value || parse_int_list(value, 0, MOST_GPUS - 1, &request->options.gpus, error);
+}
+
+static bool flag_lowercase_words(const char *value, void *target, struct error *error)
+{
+    char *lowercase = strdup(value);
+    if (!lowercase)
+        return error_out_of_memory(error);
+    for (char *at = lowercase; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    bool ok = flag_words(lowercase, target, error);
+    free(lowercase);
+    return ok;
+}
+
+static bool flag_precisions(const char *value, void *target, struct error *error)
+{
+    if (!flag_lowercase_words(value, target, error))
+        return false;
+    const char *rest = *(const char **)target;
+    for (const char *word = words_next(&rest); word; word = words_next(&rest))
+        if (!words_contain(PRECISIONS, word))
+            return error_set(error, ERROR_INPUT, "'%s' is not one of %s", word, PRECISIONS);
+    return true;
+}
+
+static bool flag_sizes(const char *value, void *target, struct error *error)
+{
+    struct sweep_options *options = target;
+    const char *colon = strchr(value, ':');
+    if (!colon || text_equal(value, ":"))
+        return error_set(error, ERROR_INPUT, "'%s' is not a range such as 16K:1G", value);
+    const char *smallest = text_intern_span(value, (size_t)(colon - value));
+    if ((*smallest && !parse_size(smallest, &options->smallest_size_bytes, error)) ||
+        (colon[1] && !parse_size(colon + 1, &options->largest_size_bytes, error)))
+        return false;
+    return options_allow_size(options, options->smallest_size_bytes) ||
+           error_set(error, ERROR_INPUT, "the range %s runs backwards", value);
+}
+
+struct switches {
+    bool quick, thorough, energy, no_energy;
+};
+
+static bool apply_switches(struct switches on, struct run_request *request, struct error *error)
+{
+    struct sweep_options *options = &request->options;
+    if (on.quick && on.thorough)
+        return error_set(error, ERROR_INPUT, "--quick and --thorough exclude each other");
+    if (on.energy && on.no_energy)
+        return error_set(error, ERROR_INPUT, "--energy and --no-energy exclude each other");
+    if (request->cpu && !request->gpu &&
+        (options->gpu_blocks.count || options->gpu_threads.count || options->gpu_streams.count))
+        return error_set(error, ERROR_INPUT,
+                         "--gpu-blocks, --gpu-threads and --gpu-streams need --gpu beside --cpu");
+    const char *rest = request->cpu != request->gpu ? options->isas : "";
+    for (const char *isa = words_next(&rest); isa; isa = words_next(&rest))
+        if (words_contain(GPU_ISAS, isa) != request->gpu)
+            return error_set(error, ERROR_INPUT, "--isa: '%s' is not for a %s; a GPU has %s", isa,
+                             request->gpu ? "GPU" : "CPU", GPU_ISAS);
+    options->effort = on.quick ? EFFORT_QUICK : on.thorough ? EFFORT_THOROUGH : EFFORT_DEFAULT;
+    options->energy = on.energy                  ? ENERGY_REQUIRED
+                      : on.no_energy || on.quick ? ENERGY_SKIPPED
+                                                 : ENERGY_IF_POSSIBLE;
+    return true;
+}
+
+static bool parse(int count, char **arguments, struct run_request *request, struct error *error)
+{
+    struct sweep_options *options = &request->options;
+    struct switches on = {0};
+    /* clang-format off */
+    const struct flag flags[] = {
+        {"--cpu", NULL, "measure the CPU", flag_switch, &request->cpu, NULL},
+        {"--gpu", "[=LIST]", "measure every GPU, or those listed", flag_gpu, request, NULL},
+        {"--threads", "LIST", "CPU thread counts (default: from 1 to all cores)", flag_threads, &options->threads, NULL},
+        {"--oversubscribe", NULL, "allow more threads than CPUs", flag_switch, &options->oversubscribe, NULL},
+        {"--streams", "LIST", "address streams per thread; on a GPU, concurrent streams", flag_streams, &options->streams, NULL},
+        {"--precision", "LIST", "fp64, fp32, fp16, bf16, tf32, fp8, int8 (default: all)", flag_precisions, &options->precisions, NULL},
+        {"--isa", "LIST", "instruction sets, such as avx2,avx512 or sve; vector,tensor", flag_lowercase_words, &options->isas, NULL},
+        {"--flops", "LIST", "FLOPs per element of the mixed kernels", flag_flops, &options->flops, NULL},
+        {"--sizes", "MIN:MAX", "working sets over all threads, such as 16K:1G", flag_sizes, options, NULL},
+        {"--gpu-streams", "LIST", "overrides --streams on GPUs", flag_streams, &options->gpu_streams, NULL},
+        {"--gpu-blocks", "LIST", "blocks per launch (default: found by trial)", flag_gpu_blocks, &options->gpu_blocks, NULL},
+        {"--gpu-threads", "LIST", "threads per block (default: found by trial)", flag_gpu_threads, &options->gpu_threads, NULL},
+        {"--quick", NULL, "few samples and no energy sweep", flag_switch, &on.quick, NULL},
+        {"--thorough", NULL, "many samples and finer sweeps", flag_switch, &on.thorough, NULL},
+        {"--energy", NULL, "fail if there is no energy sensor", flag_switch, &on.energy, NULL},
+        {"--no-energy", NULL, "skip the sustained points and the energy model", flag_switch, &on.no_energy, NULL},
+        {"--counters", "LIST", "PAPI events to store with each point", flag_words, &options->counters, NULL},
+        {"--output", "DIR", "where to write (default: a new folder under results/)", flag_text, &request->folder, "-o"},
+        {"--force", NULL, "replace a result that is in that folder", flag_switch, &request->force, NULL},
+        CHARTS_FLAG(&request->charts),
+        {"--quiet", NULL, "show no progress", flag_switch, &request->quiet, "-q"},
+    };
+    /* clang-format on */
+    struct syntax syntax = {&run_command, flags, COUNT_OF(flags),
+                            .details = "With neither --cpu nor --gpu, ert measures all that it "
+                                       "finds. A LIST looks like 1,2,4-8."};
+    struct operands operands = parse_arguments(&syntax, count, arguments);
+    if (operands.count)
+        return error_set(error, ERROR_INPUT, "unexpected argument '%s'%s", operands.items[0],
+                         request->gpu && isdigit((unsigned char)operands.items[0][0])
+                             ? " (choose GPUs with --gpu=LIST)"
+                             : "; `ert --help` lists the commands");
+    return apply_switches(on, request, error);
+}
 
 static int run(int count, char **arguments)
 {
-    (void)count, (void)arguments;
-    return report_usage("no device can be measured by this build");
+    struct run_request request = {.command = "ert"};
+    for (int i = 0; i < count; i++)
+        request.command = text_format("%s %s", request.command, arguments[i]);
+    struct result result = result_blank();
+    struct output_folder folder;
+    struct error error;
+    bool ok =
+        parse(count, arguments, &request, &error) && measure(&request, &result, &folder, &error);
+    int status = ok ? present(&request, &result, &folder) : report_error(&error);
+    result_free(&result);
+    run_request_free(&request);
+    return status;
 }
 
-const struct command run_command = {"run", "[FLAG...]", "measure this machine", run};
+const struct command run_command = {"run", "[FLAG...]",
+                                    "measure this machine's roofs and draw its roofline", run};

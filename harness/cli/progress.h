@@ -16,8 +16,8 @@ struct progress progress_begin(bool quiet);
 void progress_next(struct progress *progress, const struct device_info *device,
                    double planned_seconds);
 
-/* For struct sweep_control. */
-void progress_update(const char *stage, double done, void *progress);
+/* For struct sweep_control; the argument is the struct progress. */
+void progress_update(const char *stage, double done, void *argument);
 
 void progress_end(const struct progress *progress);
 

@@ -29,8 +29,7 @@ bool evidence_confirms_best(const struct point *point)
     return is_confirmed(seconds, sorted_seconds(point, seconds), 0);
 }
 
-/* A disturbance can only make a clock reading too low, so take the upper end of the readings of
- * the samples that were about as fast as the chosen one. */
+/* One reading can be disturbed, so take the middle one of all samples that were about as fast. */
 static double clock_near(const struct point *point, double seconds)
 {
     double clocks[MOST_SAMPLES];

@@ -11,6 +11,9 @@ enum effort { EFFORT_DEFAULT, EFFORT_QUICK, EFFORT_THOROUGH };
 
 enum energy_request { ENERGY_IF_POSSIBLE, ENERGY_REQUIRED, ENERGY_SKIPPED };
 
+/* Among `isas`, these choose a GPU's units. The rest choose the CPU's instruction sets. */
+#define GPU_ISAS "vector tensor"
+
 struct sweep_options {
     const char *host;
     enum effort effort;

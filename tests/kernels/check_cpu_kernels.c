@@ -1,7 +1,7 @@
 /* Runs every CPU kernel that this (perhaps emulated) CPU supports, and prints a line for each:
- *   check     against its reference
- *   endure    for a long time on the timing operands, which must stay normal, bounded and varied
- *   declare   nothing is run: the work that each kernel declares for the arguments given */
+ *   check          against its reference
+ *   endure PASSES  on the timing operands, which must stay normal, bounded and varied
+ *   declare REPEATS ROUNDS BLOCKS LOOPS   nothing is run: the work that each kernel declares */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,11 +35,11 @@ static const char *inspect(enum cpu_number number, const char *values, size_t by
 }
 
 /* The data is refilled only when its kind changes, as in a real run. */
-static const char *endure(const struct cpu_kernel *kernel)
+static const char *endure(const struct cpu_kernel *kernel, uint64_t passes)
 {
     static enum data_kind held = DATA_NONE;
     struct cpu_arguments arguments = {
-        .state = state, .repeats = kernel->arrays ? 2001 : 100001, .loops = 3};
+        .state = state, .repeats = kernel->arrays ? passes : 50 * passes, .loops = 3};
     cpu_fill_state(kernel, OPERANDS_FOR_TIMING, (uint64_t)(kernel - CPU_KERNELS), state);
     if (kernel->arrays) {
         if (held != cpu_data_kind(kernel))
@@ -66,16 +66,17 @@ static const char *declare(const struct cpu_kernel *kernel, char **counts)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 && argc != 6)
+    if (argc < 2)
         return 2;
     const char *features = isa_features();
     for (const struct cpu_kernel *kernel = CPU_KERNELS; kernel < CPU_KERNELS + CPU_KERNEL_COUNT;
          kernel++) {
         const char *outcome = "unsupported";
-        if (argc == 6)
+        if (argc == 6 && (kernel->vector_bytes || isa_sve_bits()))
             outcome = declare(kernel, argv + 2);
-        else if (words_contain_all(features, kernel->needs))
-            outcome = text_or(text_equal(argv[1], "endure") ? endure(kernel) : check(kernel), "ok");
+        else if (argc < 6 && words_contain_all(features, kernel->needs))
+            outcome = text_or(
+                argc == 3 ? endure(kernel, strtoul(argv[2], NULL, 10)) : check(kernel), "ok");
         printf("%s%s %s\n", kernel->name, kernel->fused ? "_fused" : "", outcome);
     }
     return 0;

@@ -31,8 +31,7 @@ static void plan_team(struct cpu_planner *planner, struct team *team)
         if (options_want_precision(planner->options, precision))
             add_sustained(planner, (struct job_request){team, peak_kernel(kernels, precision),
                                                         .role = ROLE_COMPUTE});
-    const char *space = strrchr(kernels->memory_isas, ' ');
-    const char *isa = space ? space + 1 : kernels->memory_isas;
+    const char *isa = kernels->widest_memory_isa;
     struct working_sets sets =
         working_sets_choose(team, planner->options, planner->limits.free_memory_bytes);
     const struct level_sizes *farthest = NULL;

@@ -11,16 +11,10 @@ static bool runs_here(const struct kernel_choice *choice, const struct cpu_kerne
     return words_contain_all(choice->features, kernel->needs);
 }
 
-static const char *last_word(const char *words)
-{
-    const char *space = strrchr(words, ' ');
-    return space ? space + 1 : words;
-}
-
 bool kernel_choice_make(struct kernel_choice *choice, const char *features,
                         const struct sweep_options *options, struct error *error)
 {
-    *choice = (struct kernel_choice){features, "", ""};
+    *choice = (struct kernel_choice){features, "", "", ""};
     const char *known = "";
     const char *available = "";
     EACH_KERNEL (kernel) {
@@ -28,25 +22,28 @@ bool kernel_choice_make(struct kernel_choice *choice, const char *features,
         if (runs_here(choice, kernel))
             available = words_add(available, kernel->isa);
     }
+    bool asked = false;
     const char *rest = options->isas;
-    for (const char *isa = words_next(&rest); isa; isa = words_next(&rest))
+    for (const char *isa = words_next(&rest); isa; isa = words_next(&rest)) {
+        if (words_contain(GPU_ISAS, isa))
+            continue;
+        asked = true;
         if (!words_contain(available, isa))
-            return error_set(error, ERROR_INPUT, "--isa: %s '%s'; it has %s",
-                             words_contain(known, isa) ? "this CPU cannot run"
-                                                       : "this CPU has no instruction set",
+            return error_set(error, ERROR_INPUT, "--isa: this CPU %s '%s'; it has %s",
+                             words_contain(known, isa) ? "cannot run" : "has no instruction set",
                              isa, available);
-    bool asked = !text_empty(options->isas);
+    }
     rest = available;
     for (const char *isa = words_next(&rest); isa; isa = words_next(&rest)) {
         bool by_default = !text_equal(isa, PORTABLE) || text_equal(available, PORTABLE);
         if (asked ? !words_contain(options->isas, isa) : !by_default)
             continue;
         choice->compute_isas = words_add(choice->compute_isas, isa);
-        if (bandwidth_kernel(choice, isa, "load"))
-            choice->memory_isas = words_add(choice->memory_isas, isa);
+        if (bandwidth_kernel(choice, isa, "load")) {
+            choice->memory_isas = words_add(asked ? choice->memory_isas : "", isa);
+            choice->widest_memory_isa = isa;
+        }
     }
-    if (!asked)
-        choice->memory_isas = last_word(choice->memory_isas);
     return true;
 }
 

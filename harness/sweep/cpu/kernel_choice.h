@@ -9,6 +9,7 @@ struct kernel_choice {
     const char *features;     /* words: what the CPU has */
     const char *compute_isas; /* words, narrow to wide */
     const char *memory_isas;  /* those asked for, or else only the widest */
+    const char *widest_memory_isa;
 };
 
 /* Refuses an instruction set that is unknown, or that this CPU lacks. */

@@ -120,21 +120,22 @@ static bool is_dram(const struct level_sizes *level)
     return text_equal(level->level, "DRAM");
 }
 
-/* Several streams keep more misses in flight, which pays only far from the core. */
-static struct int_list stream_counts(const struct sweep_options *options, bool far)
+/* Several streams keep more misses in flight, which pays only beyond a core's own caches. */
+static struct int_list stream_counts(const struct sweep_options *options,
+                                     const struct level_sizes *level)
 {
     static int counts[] = {1, 4, 2, 8};
     if (options->streams.count)
         return options->streams;
-    size_t by_effort[] = {[EFFORT_QUICK] = 2, [EFFORT_DEFAULT] = 3, [EFFORT_THOROUGH] = 4};
-    bool several = far || options->effort == EFFORT_THOROUGH;
-    return (struct int_list){.items = counts, .count = several ? by_effort[options->effort] : 1};
+    bool near = !level || words_contain("L1 L2", level->level);
+    size_t count = options->effort == EFFORT_THOROUGH ? COUNT_OF(counts) : near ? 1 : 2;
+    return (struct int_list){.items = counts, .count = count};
 }
 
 static void plan_patterns(struct cpu_planner *planner, struct team *team, const char *isa,
                           const struct level_sizes *level)
 {
-    struct int_list streams = stream_counts(planner->options, is_dram(level));
+    struct int_list streams = stream_counts(planner->options, level);
     const char *rest = team->full ? PATTERNS : SCALING_PATTERNS;
     for (const char *op = words_next(&rest); op; op = words_next(&rest)) {
         /* A non-temporal store goes to memory whatever the working set. */
@@ -152,6 +153,7 @@ static void plan_mixed(struct cpu_planner *planner, struct team *team, const cha
                        const char *precision, const struct level_sizes *level)
 {
     const struct sweep_options *options = planner->options;
+    struct int_list streams = stream_counts(options, level);
     int defaults[16];
     struct int_list flops = {.items = defaults};
     for (int count = 1; count <= MOST_DEFAULT_FLOPS;
@@ -161,14 +163,14 @@ static void plan_mixed(struct cpu_planner *planner, struct team *team, const cha
         planner_add(planner,
                     (struct job_request){
                         team, mixed_kernel(&planner->kernels, isa, precision, *count), ROLE_MIXED,
-                        level, level->sizes[0], stream_counts(options, false).items[0], *count});
+                        level, level->sizes[0], streams.items[streams.count > 1], *count});
 }
 
 static void plan_ladder(struct cpu_planner *planner, struct team *team, const char *isa,
                         const struct working_sets *sets)
 {
     const char *rest = planner->options->effort == EFFORT_QUICK ? "load" : "load update";
-    int streams = stream_counts(planner->options, false).items[0];
+    int streams = stream_counts(planner->options, NULL).items[0];
     for (const char *op = words_next(&rest); op; op = words_next(&rest))
         for (int rung = 0; rung < sets->rung_count; rung++)
             planner_add(planner, (struct job_request){

@@ -1,0 +1,265 @@
+/* Plans for machines that exist only as hwloc descriptions. */
+#include "machine/isa.h"
+#include "sweep/cpu/planner.h"
+#include "tests/support/unit.h"
+
+static const char TWO_SOCKETS[] = "package:2 [numa] l3:1(size=33554432) l2:8(size=1048576) "
+                                  "l1d:1(size=32768) core:1 pu:2";
+static const char CHIPLETS[] = "package:1 [numa] l3:8(size=33554432) l2:8(size=1048576) "
+                               "l1d:1(size=32768) core:1 pu:1";
+
+struct machine {
+    struct topology topology;
+    struct sweep_options options;
+    struct cpu_planner planner;
+    struct plan plan;
+    struct result result;
+    double free_memory_bytes, cpu_quota;
+    bool sustained;
+    struct int_list allowed;
+};
+
+static hwloc_topology_t describe(const char *description)
+{
+    hwloc_topology_t hwloc = NULL;
+    assert_int_equal(hwloc_topology_init(&hwloc), 0);
+    assert_int_equal(hwloc_topology_set_synthetic(hwloc, description), 0);
+    assert_int_equal(hwloc_topology_load(hwloc), 0);
+    return hwloc;
+}
+
+static struct int_list list_of(const char *text)
+{
+    struct int_list list = {0};
+    struct error error;
+    assert_ok(parse_int_list(text, 0, 65536, &list, &error), error);
+    return list;
+}
+
+static void plan_for(struct machine *machine, hwloc_topology_t hwloc)
+{
+    struct error error;
+    assert_ok(topology_adopt(&machine->topology, hwloc, &machine->allowed, &error), error);
+    machine->planner = (struct cpu_planner){
+        .options = &machine->options,
+        .topology = &machine->topology,
+        .limits = {machine->free_memory_bytes > 0 ? machine->free_memory_bytes : 256 * GIB,
+                   machine->cpu_quota > 0 ? machine->cpu_quota : INFINITY, "always"},
+    };
+    struct cpu_planner *planner = &machine->planner;
+    assert_ok(kernel_choice_make(&planner->kernels, isa_features(), &machine->options, &error),
+              error);
+    assert_ok(cpu_plan(planner, machine->sustained, &machine->plan, &machine->result, &error),
+              error);
+}
+
+static void release(struct machine *machine)
+{
+    cpu_planner_free(&machine->planner);
+    topology_free(&machine->topology);
+    result_free(&machine->result);
+    ARRAY_FREE(&machine->plan);
+    ARRAY_FREE(&machine->allowed);
+    ARRAY_FREE(&machine->options.threads);
+}
+
+static const char *team_names(const struct machine *machine)
+{
+    const char *names = "";
+    ARRAY_EACH (team, &machine->planner.teams)
+        names = words_add(
+            names, text_format("%s:%d%s", team->scope, team->threads, team->full ? "*" : ""));
+    return names;
+}
+
+static const char *topics(const struct machine *machine)
+{
+    const char *words = "";
+    ARRAY_EACH (note, &machine->result.notes)
+        words = words_add(words, note->topic);
+    return words;
+}
+
+static const struct point *bandwidth_point(const struct machine *machine, int threads,
+                                           const char *level)
+{
+    ARRAY_EACH (job, &machine->plan)
+        if (job->point.threads == threads && text_equal(job->point.level, level) &&
+            text_equal(job->point.role, ROLE_BANDWIDTH))
+            return &job->point;
+    return NULL;
+}
+
+static double planned_seconds(const struct machine *machine)
+{
+    double seconds = 0;
+    ARRAY_EACH (job, &machine->plan)
+        seconds += job->sample_seconds;
+    return seconds;
+}
+
+TEST(two_sockets_get_a_scaling_curve_and_a_team_per_domain)
+{
+    struct machine machine = {0};
+    plan_for(&machine, describe(TWO_SOCKETS));
+    assert_string_equal(team_names(&machine),
+                        "device:16* device:1* device:2 device:4 device:8 numa0:8 numa1:8");
+    const struct team *teams = machine.planner.teams.items;
+    assert_int_equal(teams[0].cores, 16);
+    assert_close(teams[0].cache_bytes[2], 64 * MIB, 0);
+    assert_close(teams[1].cache_bytes[2], 32 * MIB, 0);
+    assert_int_not_equal(teams[2].cpus[0]->socket, teams[2].cpus[1]->socket);
+    for (int thread = 0; thread < 8; thread++)
+        assert_int_equal(teams[6].cpus[thread]->numa, 1);
+    assert_string_equal(topics(&machine), "");
+    release(&machine);
+}
+
+TEST(dram_lies_far_beyond_all_the_chiplets_caches)
+{
+    struct machine machine = {0};
+    plan_for(&machine, describe(CHIPLETS));
+    assert_close(machine.planner.teams.items[0].cache_bytes[2], 256 * MIB, 0);
+    assert_between(bandwidth_point(&machine, 64, "DRAM")->working_set_bytes, 3.8 * 320 * MIB,
+                   2 * GIB);
+    assert_between(bandwidth_point(&machine, 64, "L3")->working_set_bytes, 128 * MIB, 256 * MIB);
+    assert_between(bandwidth_point(&machine, 64, "L2")->working_set_bytes, 4 * MIB, 32 * MIB);
+    assert_between(bandwidth_point(&machine, 64, "L1")->working_set_bytes, 512 * KIB, 1.6 * MIB);
+    assert_between(bandwidth_point(&machine, 8, "DRAM")->working_set_bytes, GIB, 2 * GIB);
+    release(&machine);
+}
+
+TEST(time_grows_slowly_with_the_core_count)
+{
+    struct machine small = {.allowed = list_of("0-1")};
+    struct machine large = {0};
+    plan_for(&small, describe(CHIPLETS));
+    plan_for(&large, describe(CHIPLETS));
+    assert_between(planned_seconds(&large) / planned_seconds(&small), 0.8, 1.4);
+    release(&small);
+    release(&large);
+}
+
+TEST(a_sparse_cpuset_uses_only_its_cpus)
+{
+    struct machine machine = {.allowed = list_of("19,22,23,30"),
+                              .options.threads = list_of("3,12")};
+    plan_for(&machine, describe(TWO_SOCKETS));
+    assert_string_equal(team_names(&machine), "device:4* device:3*");
+    const struct team *teams = machine.planner.teams.items;
+    assert_int_equal(teams[0].cores, 3);
+    assert_true(teams[0].uneven);
+    assert_int_equal(teams[0].cpus[3]->os_index, 23);
+    assert_int_equal(teams[1].cpus[0]->os_index, 19);
+    assert_close(teams[1].cache_bytes[2], 32 * MIB, 0);
+    assert_string_equal(topics(&machine), "threads binding");
+    release(&machine);
+}
+
+static void register_kind(hwloc_topology_t hwloc, const char *cpus, int efficiency, char *type)
+{
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+    hwloc_bitmap_list_sscanf(set, cpus);
+    struct hwloc_info_s info = {"CoreType", type};
+    assert_int_equal(hwloc_cpukinds_register(hwloc, set, efficiency, 1, &info, 0), 0);
+    hwloc_bitmap_free(set);
+}
+
+TEST(hybrid_cores_get_a_team_per_kind)
+{
+    hwloc_topology_t hwloc = describe(CHIPLETS);
+    register_kind(hwloc, "0-3", 0, "IntelAtom");
+    register_kind(hwloc, "4-5", 1, "IntelCore");
+    register_kind(hwloc, "6", 2, "IntelCore"); /* rated for a higher clock */
+    struct machine machine = {.allowed = list_of("0-6")};
+    plan_for(&machine, hwloc);
+    assert_string_equal(team_names(&machine),
+                        "device:7* device:1* device:2 device:4 performance:3* efficiency:4*");
+    assert_true(machine.planner.teams.items[0].uneven);
+    assert_string_equal(machine.planner.teams.items[1].cpus[0]->kind, "performance");
+    release(&machine);
+}
+
+TEST(a_memory_limit_is_respected_and_explained)
+{
+    struct machine machine = {.free_memory_bytes = 200 * MIB, .cpu_quota = 1.5};
+    plan_for(&machine, describe(TWO_SOCKETS));
+    ARRAY_EACH (team, &machine.planner.teams)
+        assert_between((double)team->thread_memory_bytes * team->threads, 0, 170 * MIB);
+    assert_contains(bandwidth_point(&machine, 16, "DRAM")->failure, "can be spared");
+    assert_string_equal(bandwidth_point(&machine, 1, "DRAM")->flags, "small_working_set");
+    assert_string_equal(bandwidth_point(&machine, 16, "L1")->flags, "cpu_quota");
+    assert_string_equal(topics(&machine), "quota memory");
+    release(&machine);
+}
+
+TEST(sizes_that_stay_in_cache_give_no_dram_point)
+{
+    struct machine machine = {
+        .options = {.smallest_size_bytes = 64 * KIB, .largest_size_bytes = 8 * MIB}};
+    plan_for(&machine, describe(CHIPLETS));
+    assert_null(bandwidth_point(&machine, 1, "DRAM"));
+    assert_null(bandwidth_point(&machine, 1, "L1"));
+    assert_non_null(bandwidth_point(&machine, 1, "L3"));
+    ARRAY_EACH (job, &machine.plan)
+        assert_false(job->point.working_set_bytes > 8 * MIB);
+    release(&machine);
+}
+
+TEST(a_machine_that_lists_no_caches_still_gets_dram)
+{
+    struct machine machine = {0};
+    plan_for(&machine, describe("package:1 core:2 pu:1"));
+    assert_between(bandwidth_point(&machine, 2, "DRAM")->working_set_bytes, 512 * MIB, 2 * GIB);
+    assert_string_equal(topics(&machine), "caches");
+    release(&machine);
+}
+
+TEST(the_energy_sweep_varies_the_load_within_a_minute)
+{
+    struct machine machine = {.sustained = true, .options.threads = list_of("64")};
+    plan_for(&machine, describe(CHIPLETS));
+    double seconds = 0;
+    struct int_list loads = {0};
+    ARRAY_EACH (job, &machine.plan)
+        if (text_equal(job->point.mode, MODE_SUSTAINED)) {
+            seconds += job->sustain_seconds + 0.45;
+            assert_true(int_list_add(&loads, job->point.threads));
+        }
+    assert_between(seconds, 20, 55);
+    assert_int_equal(loads.count, 4); /* idle, one, half and all */
+    ARRAY_FREE(&loads);
+    release(&machine);
+}
+
+TEST(every_flop_count_has_a_mixed_kernel)
+{
+    struct kernel_choice choice;
+    struct error error;
+    assert_ok(kernel_choice_make(&choice, isa_features(), &(struct sweep_options){0}, &error),
+              error);
+    for (int flops = 1; flops < 70; flops++) {
+        const struct cpu_kernel *kernel = mixed_kernel(&choice, choice.memory_isas, "fp64", flops);
+        struct cpu_arguments call = {.repeats = 1, .rounds = 1, .blocks = 1};
+        assert_true(cpu_mixed_loops(kernel, flops, &call.loops));
+        assert_close(cpu_call_flops(kernel, &call) / cpu_call_bytes(kernel, &call), flops / 16.0,
+                     0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_sockets_get_a_scaling_curve_and_a_team_per_domain),
+        cmocka_unit_test(dram_lies_far_beyond_all_the_chiplets_caches),
+        cmocka_unit_test(time_grows_slowly_with_the_core_count),
+        cmocka_unit_test(a_sparse_cpuset_uses_only_its_cpus),
+        cmocka_unit_test(hybrid_cores_get_a_team_per_kind),
+        cmocka_unit_test(a_memory_limit_is_respected_and_explained),
+        cmocka_unit_test(sizes_that_stay_in_cache_give_no_dram_point),
+        cmocka_unit_test(a_machine_that_lists_no_caches_still_gets_dram),
+        cmocka_unit_test(the_energy_sweep_varies_the_load_within_a_minute),
+        cmocka_unit_test(every_flop_count_has_a_mixed_kernel),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,61 @@
+import os
+import shutil
+import sys
+import unittest
+
+from driver import BUILD, ROOT, SANITIZED, ScratchTest, needs, run
+
+CLEAN = {"CC": "", "CFLAGS": "", "LDFLAGS": ""}
+
+
+@unittest.skipIf(SANITIZED, "the build is tested once, in the plain build")
+class Configure(ScratchTest):
+    def configure(self, *arguments, status=0, **variables):
+        command = [sys.executable, ROOT / "configure.py", "--minimal", "--build-dir", self.folder]
+        return run([*command, *arguments], status=status, env={**CLEAN, **variables})
+
+    def ninja_file(self):
+        return (self.folder / "build.ninja").read_text()
+
+    def test_variables_are_honoured_and_remembered(self):
+        self.assertRegex(self.configure(CFLAGS="-DFROM_USER=1", LDFLAGS="-Wl,-O1").stdout, "hwloc")
+        self.assertRegex(self.ninja_file(), r"\ncflags = .*-DFROM_USER=1")
+        self.assertRegex(self.ninja_file(), r"\nldflags = .*-Wl,-O1")
+        self.assertRegex(self.ninja_file(), r"configure.py .*CFLAGS=-DFROM_USER=1")
+
+    def test_a_missing_library_names_its_package(self):
+        (self.folder / "jansson.h").write_text("#error absent\n")
+        done = self.configure(status=1, CFLAGS=f"-I{self.folder}")
+        self.assertRegex(done.stderr, "install (libjansson-dev|jansson-devel)")
+        self.assertNotIn("hwloc", done.stderr)
+
+    def test_a_broken_compiler_is_named(self):
+        self.assertIn("no-such-cc", self.configure("CC=no-such-cc", status=1).stderr)
+
+    def test_insisting_on_a_missing_part_fails(self):
+        (self.folder / "papi.h").write_text("#error absent\n")
+        done = self.configure("--with-papi", status=1, CFLAGS=f"-I{self.folder}")
+        self.assertIn("--with-papi", done.stderr)
+
+    def test_without_apt_or_conda_the_packages_are_named(self):
+        done = self.configure("--install-deps", status=1, PATH=self.folder)
+        self.assertRegex(done.stderr, "dnf install .*hwloc-devel")
+        self.assertRegex(done.stderr, "spack install .*hwloc")
+
+    def test_without_apt_a_conda_client_installs_locally(self):
+        client = self.folder / "micromamba"
+        client.write_text(f'#!/bin/sh\necho "$@" > {self.folder}/asked\nexit 1\n')
+        client.chmod(0o755)
+        self.configure("--install-deps", status=1, PATH=self.folder)
+        asked = (self.folder / "asked").read_text()
+        self.assertRegex(asked, f"-p {ROOT}/deps .*-c conda-forge .*libhwloc")
+
+    @needs("ninja")
+    def test_the_installed_program_works_from_anywhere(self):
+        ninja_file = ROOT / "build.ninja" if BUILD == ROOT / "build" else BUILD / "build.ninja"
+        commands = run(["ninja", "-f", ninja_file, "-t", "commands", "install"], cwd=ROOT).stdout
+        run(["sh", "-c", commands.splitlines()[-1]], cwd=ROOT, env={"DESTDIR": self.folder})
+        (program,) = self.folder.rglob("bin/ert")
+        self.assertTrue(os.access(program, os.X_OK))
+        run([program, "--cpu", "--quick", "--sizes", ":64K", "-o", "out"], cwd=self.folder)
+        self.assertEqual((self.folder / "out/roofline.svg").exists(), bool(shutil.which("gnuplot")))
