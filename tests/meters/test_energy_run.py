@@ -1,0 +1,44 @@
+"""A whole CPU run under simulated RAPL counters."""
+
+import json
+
+from driver import ScratchTest, ert
+from sensors import SensorTree
+
+SHORT_RUN = ["--cpu", "--quick", "--threads", "1", "--precision", "fp64", "--sizes", "4K:16K"]
+
+
+class EnergyRun(ScratchTest):
+    def setUp(self):
+        super().setUp()
+        self.tree = SensorTree(self.folder / "sys")
+        self.output = self.folder / "result"
+
+    def test_sustained_points_carry_the_power_of_package_and_dram(self):
+        self.tree.zone(
+            "intel-rapl:0",
+            "package-0",
+            100,
+            range_joules=70,
+            constraint_0_power_limit_uw=250 * 10**6,
+        )
+        self.tree.zone("intel-rapl:0:0", "core", 80)
+        self.tree.zone("intel-rapl:0:1", "dram", 25)
+        with self.tree:
+            ert(*SHORT_RUN, "--energy", "-o", self.output, env=self.tree.env)
+        result = json.loads((self.output / "result.json").read_text())
+        self.assertEqual(result["devices"][0]["power_limit_watts"], 250)
+        sustained = [point for point in result["points"] if point["mode"] == "sustained"]
+        self.assertLess({"idle"}, {point["role"] for point in sustained})
+        for point in sustained:
+            self.assertAlmostEqual(point["watts"], 125, delta=20)
+            self.assertAlmostEqual(point["joules"] / point["seconds"], point["watts"], places=2)
+            self.assertEqual(point["covers"], "package 0 + DRAM 0")
+            self.assertIs(point["throttled"], False)
+            self.assertEqual(point["flops"] + point["bytes"] > 0, point["role"] != "idle")
+
+    def test_energy_is_refused_without_a_counter_that_moves(self):
+        arguments = [*SHORT_RUN, "--energy", "-o", self.output]
+        self.assert_refused(arguments, "no energy sensor for the CPU", 1, env=self.tree.env)
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        self.assert_refused(arguments, "never moves", 1, env=self.tree.env)
