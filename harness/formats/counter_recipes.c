@@ -67,6 +67,13 @@ void recipe_book_close(struct recipe_book *book)
     ARRAY_FREE(&book->recipes);
 }
 
+void recipe_book_expect(struct recipe_book *book, int counter)
+{
+    ARRAY_EACH (recipe, &book->recipes)
+        for (size_t i = 0; i < recipe->term_count; i++)
+            recipe->is_in_play |= book->terms.items[recipe->first_term + i].counter == counter;
+}
+
 /* The sum of the terms that are there, or NaN if none is. */
 static double add_terms(const struct recipe_book *book, const struct compiled_recipe *recipe,
                         const double *counts, bool *lacks_term)
@@ -90,6 +97,8 @@ void recipe_book_apply(struct recipe_book *book, const double *counts, struct re
     const double *unfinished[WORK_PRECISION_COUNT];
     size_t unfinished_count = 0;
     ARRAY_EACH (recipe, &book->recipes) {
+        if (!recipe->is_in_play)
+            continue;
         double *figure = field_in(recipe->field, region);
         bool lacks_term = false;
         double sum = isnan(*figure) ? add_terms(book, recipe, counts, &lacks_term) : NAN;

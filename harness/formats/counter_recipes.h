@@ -26,7 +26,7 @@ struct compiled_recipe {
     const struct field *field;
     size_t first_term, term_count;
     bool counts_flops;
-    bool was_followed, has_added;
+    bool is_in_play, was_followed, has_added;
 };
 
 struct recipe_book {
@@ -43,6 +43,9 @@ void recipe_book_close(struct recipe_book *book);
 
 /* The index of a counter that some recipe uses, or NO_COUNTER. */
 int recipe_counter(const struct recipe_book *book, const char *name);
+
+/* Says that the report has this counter. Recipes with no such counter cost a launch no time. */
+void recipe_book_expect(struct recipe_book *book, int counter);
 
 /* Sets the figures that `counts` (by counter; NaN where absent) allow. Flags the region where only
  * some of the counters of a kind of FLOP are there. */

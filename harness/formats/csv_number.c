@@ -14,6 +14,8 @@ struct digit_runs {
     size_t lengths[MOST_RUNS];
     char marks[MOST_RUNS];
     size_t count;
+    unsigned long long digits; /* of all runs as one number, if there are few */
+    size_t digit_count;
     const char *exponent; /* the rest of the text */
     size_t exponent_length;
 };
@@ -55,21 +57,23 @@ static bool is_exponent(const char *at, const char *end)
 
 static bool split_runs(const char *at, const char *end, struct digit_runs *runs)
 {
-    size_t digits = 0;
-    runs->count = 0;
+    unsigned long long digits = 0;
+    runs->count = runs->digit_count = 0;
     for (size_t step = 1; step; at += step) {
         if (runs->count == MOST_RUNS)
             return false;
         size_t run = runs->count++;
         runs->starts[run] = at;
-        at = skip_digits(at, end);
+        for (; at < end && *at >= '0' && *at <= '9'; at++)
+            digits = 10 * digits + (unsigned)(*at - '0');
         runs->lengths[run] = (size_t)(at - runs->starts[run]);
-        digits += runs->lengths[run];
+        runs->digit_count += runs->lengths[run];
         step = mark_length(at, end, &runs->marks[run]);
     }
     runs->exponent = at;
     runs->exponent_length = (size_t)(end - at);
-    return digits && (at == end || is_exponent(at, end));
+    runs->digits = digits;
+    return runs->digit_count && (at == end || is_exponent(at, end));
 }
 
 /* Whether the first `count` runs are one whole number. India writes 12,34,567. */
@@ -87,7 +91,7 @@ static bool are_thousands(const struct digit_runs *runs, size_t count)
     return true;
 }
 
-static double value_of(const struct digit_runs *runs, size_t whole_runs)
+static double long_value_of(const struct digit_runs *runs, size_t whole_runs)
 {
     char plain[LONGEST_NUMBER + 2];
     char *end = plain;
@@ -96,18 +100,29 @@ static double value_of(const struct digit_runs *runs, size_t whole_runs)
             *end++ = '.';
         end = mempcpy(end, runs->starts[i], runs->lengths[i]);
     }
-    if (whole_runs == runs->count && !runs->exponent_length && end - plain <= EXACT_DIGITS) {
-        long long whole = 0;
-        for (const char *digit = plain; digit < end; digit++)
-            whole = 10 * whole + (*digit - '0');
-        return (double)whole;
-    }
     *(char *)mempcpy(end, runs->exponent, runs->exponent_length) = '\0';
     return strtod(plain, NULL);
 }
 
+/* With few digits, both the digits and the power of ten are exact, so one division rounds rightly.
+ */
+static double value_of(const struct digit_runs *runs, size_t whole_runs)
+{
+    static const double TENS[EXACT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    if (runs->exponent_length || runs->digit_count > EXACT_DIGITS)
+        return long_value_of(runs, whole_runs);
+    double digits = (double)runs->digits;
+    return whole_runs == runs->count ? digits : digits / TENS[runs->lengths[runs->count - 1]];
+}
+
 bool spelled_number_parse(const char *text, size_t length, struct spelled_number *number)
 {
+    /* Most counters of most kernels. */
+    if (length == 1 && *text == '0') {
+        *number = (struct spelled_number){0};
+        return true;
+    }
     struct digit_runs runs;
     bool has_sign = length && (*text == '-' || *text == '+');
     if (length > LONGEST_NUMBER || !split_runs(text + has_sign, text + length, &runs))

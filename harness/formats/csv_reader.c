@@ -1,13 +1,16 @@
 /* Splitting a stream into rows and cells. csv_values.c gives the cells their meaning. */
 #include "formats/csv_reader.h"
 
+#include <endian.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdint.h>
 
 #include "base/text.h"
 
 /* A piece fits the processor's cache; pages of the buffer beyond it are touched only by long rows.
  */
-enum { PIECE_BYTES = 1 << 19, BUFFER_BYTES = CSV_ROW_MOST_BYTES + PIECE_BYTES };
+enum { PIECE_BYTES = 1 << 19, BUFFER_BYTES = CSV_ROW_MOST_BYTES + PIECE_BYTES + CSV_SPARE_BYTES };
 
 enum split {
     SPLIT_DONE,
@@ -30,8 +33,8 @@ bool csv_open(struct csv_reader *csv, FILE *stream, struct error *error)
     *csv = (struct csv_reader){
         .stream = stream,
         .next_line = 1,
-        .buffer = malloc(BUFFER_BYTES + 1),
-        .cell_texts = malloc(BUFFER_BYTES + 1),
+        .buffer = calloc(BUFFER_BYTES, 1),
+        .cell_texts = malloc(BUFFER_BYTES),
     };
     if (!csv->buffer || !csv->cell_texts)
         return error_out_of_memory(error);
@@ -90,6 +93,21 @@ static bool ends_outside_item(const char *text, const char *end)
     return end == text || end[-1] == '"' || !memchr(text, '"', (size_t)(end - text));
 }
 
+/* Copies up to a quote or a line feed, a word at a time; both buffers have a word to spare. */
+static void copy_plain_text(const char **at, char **out)
+{
+    const uint64_t ones = 0x0101010101010101U, highs = 0x8080808080808080U;
+    for (size_t plain = sizeof ones; plain == sizeof ones; *at += plain, *out += plain) {
+        uint64_t word;
+        memcpy(&word, *at, sizeof word);
+        memcpy(*out, &word, sizeof word);
+        /* The lowest byte that is zero, and none below it, gets its high bit set. */
+        uint64_t quotes = le64toh(word) ^ ones * '"', feeds = le64toh(word) ^ ones * '\n';
+        uint64_t stops = (((quotes - ones) & ~quotes) | ((feeds - ones) & ~feeds)) & highs;
+        plain = stops ? (size_t)__builtin_ctzll(stops) / CHAR_BIT : sizeof word;
+    }
+}
+
 /* A quote closes the cell only before a separator or a line end; any other stands for itself.
  * False if the text ran out first. */
 static bool copy_quoted(struct splitter *splitter, bool quoted_items)
@@ -98,8 +116,7 @@ static bool copy_quoted(struct splitter *splitter, bool quoted_items)
     char *out = splitter->out;
     bool closed = false;
     while (!closed) {
-        while (*at != '"' && *at != '\n')
-            *out++ = *at++;
+        copy_plain_text(&at, &out);
         if (at == splitter->end)
             break;
         if (*at == '\n') {
@@ -141,7 +158,7 @@ static struct csv_cell trimmed(char *text, char *end)
 }
 
 /* Leaves the splitter on the row's line end. */
-static enum split split_cells(struct csv_reader *csv, struct splitter *splitter)
+static inline enum split split_cells(struct csv_reader *csv, struct splitter *splitter)
 {
     for (csv->cells.count = 0;; splitter->at++) {
         size_t column = csv->cells.count;

@@ -95,7 +95,7 @@ static bool look_ahead_for_mark(struct csv_reader *csv, struct error *error)
     gather_evidence(csv, &evidence);
     struct csv_reader ahead = *csv;
     ahead.cells = (__typeof__(ahead.cells)){0};
-    ahead.cell_texts = malloc(csv->end - csv->start + 1);
+    ahead.cell_texts = malloc(csv->end - csv->start + CSV_SPARE_BYTES);
     if (!ahead.cell_texts)
         return error_out_of_memory(error);
     ahead.at_end = true;

@@ -33,6 +33,9 @@ bool ncu_tally_describe(struct ncu_tally *tally, const char *name, const char *u
         .is_model = text_equal(name, "device__attribute_display_name"),
     };
     metric->meaning = ncu_meaning_of(&tally->book, name, &metric->unit);
+    if (metric->meaning.slot >= NCU_TOTALS)
+        recipe_book_expect(&tally->book,
+                           (metric->meaning.slot - NCU_TOTALS) % MOST_RECIPE_COUNTERS);
     metric->roll_up = ncu_roll_up_of(metric->meaning.name);
     ARRAY_EACH (asked, &tally->asked)
         if (csv_names_match(asked->name, name) || text_equal(asked->name, metric->meaning.name))
@@ -46,7 +49,7 @@ bool ncu_tally_describe(struct ncu_tally *tally, const char *name, const char *u
 
 void ncu_tally_begin(struct ncu_tally *tally, int kernel, double launches, int capability)
 {
-    int slots = tally->launch.has_rates ? NCU_SLOT_COUNT : NCU_PER_SECOND;
+    int slots = tally->launch.has_rates ? NCU_SLOT_COUNT : NCU_TOTALS + tally->book.counter_count;
     for (int slot = 0; slot < slots; slot++)
         tally->launch.values[slot] = NAN;
     tally->launch.has_rates = false;
@@ -66,16 +69,16 @@ static bool read_value(struct ncu_tally *tally, const struct ncu_metric *metric,
 {
     const char *text = csv_text(csv, column);
     *value = NAN;
-    if (strcasecmp(text + (*text == '-'), "nan") == 0) {
+    if ((*text < '0' || *text > '9') && strcasecmp(text + (*text == '-'), "nan") == 0) {
         tally->has_nans = true;
         return true;
     }
     if (!*text || *text == '(')
         return true;
     /* The values of a metric's instances may follow it in brackets. */
-    const char *space = strchr(text, ' ');
-    if (space && (space[1] == '(' || space[1] == '{'))
-        csv->cells.items[column].length = (size_t)(space - text);
+    size_t *length = &csv->cells.items[column].length;
+    if (text[*length - 1] == ')' || text[*length - 1] == '}')
+        *length = strcspn(text, " ");
     bool whole = metric->roll_up == ROLL_UP_SUM && metric->unit.scale == 1 && !tally->is_summary;
     if (!csv_number(csv, column, whole ? CSV_WHOLE_NUMBER : CSV_ANY_NUMBER, value, error))
         return false;

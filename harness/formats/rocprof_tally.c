@@ -59,6 +59,8 @@ void rocprof_tally_close(struct rocprof_tally *tally)
 struct rocprof_slots rocprof_slots_of(struct rocprof_tally *tally, const char *counter)
 {
     struct rocprof_slots slots = {recipe_counter(&tally->book, counter), NO_COUNTER};
+    if (slots.recipe != NO_COUNTER)
+        recipe_book_expect(&tally->book, slots.recipe);
     ARRAY_EACH (asked, &tally->asked) {
         if (text_equal(asked->name, counter)) {
             asked->was_found = true;
