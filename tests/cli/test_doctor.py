@@ -3,7 +3,7 @@
 import json
 import re
 
-from driver import BUILD, ScratchTest, ert
+from driver import BUILD, ScratchTest, ert, needs
 from sensors import SensorTree
 
 
@@ -35,6 +35,7 @@ class Doctor(ScratchTest):
             "PMU",
             "PAPI",
             "recipe",
+            "gnuplot",
         ]
         findings = self.findings()
         self.assertLessEqual({*subjects, "huge pages", "cpu energy"}, set(findings))
@@ -72,6 +73,20 @@ class Doctor(ScratchTest):
         self.assertEqual(findings["recipe"], "ok: mine")
         self.assertEqual(findings["flops"], "limited: uncalibrated")
         self.assertIn("Remedy: run `ert --cpu --quick`", findings["calibration"])
+
+    @needs("gnuplot")
+    def test_gnuplot_is_asked_about_itself(self):
+        self.assertRegex(self.findings()["gnuplot"], r"version \d\.\d at .*, for svg")
+
+    def test_an_old_and_a_broken_gnuplot(self):
+        program = self.folder / "gnuplot"
+        for body, expected in (
+            ("echo 4.6 dumb svg", "^limited: version 4.6 .* for svg Remedy: install"),
+            ("echo no libcairo >&2; exit 1", "^no: .*no libcairo.* Remedy: install"),
+        ):
+            program.write_text(f"#!/bin/sh\n{body}\n")
+            program.chmod(0o755)
+            self.assertRegex(self.findings(PATH=self.folder)["gnuplot"], expected)
 
     def test_an_operand_is_refused(self):
         self.assert_refused(["doctor", "gpu"], "takes no operand")
