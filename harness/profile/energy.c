@@ -9,6 +9,7 @@
 
 static const double TICK_SECONDS = 0.05;
 static const double LONGEST_WAIT_SECONDS = 0.35;
+static const double TOLERATED_GUESS = 0.1;
 static const double LEAST_COVERED_SHARE = 0.9;
 
 static void take_step(const struct energy_step *step, void *context)
@@ -218,6 +219,12 @@ bool sensor_counts(const struct energy *energy, size_t sensor)
 {
     return !energy->out_of_memory && energy->sensors[sensor].joules > 0 &&
            energy->sensors[sensor].gpu != GPU_HIDDEN;
+}
+
+void mark_energy_estimate(struct region *region, double guessed_joules)
+{
+    if (guessed_joules > TOLERATED_GUESS * region->joules)
+        region->flags = words_add(region->flags, FLAG_ENERGY_ESTIMATE);
 }
 
 static const char *device_of(const struct energy *energy, size_t sensor)

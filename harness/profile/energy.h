@@ -66,6 +66,9 @@ double energy_joules_now(const struct energy *energy);
 /* After energy_stop: whether the sensor measured anything that belongs in the profile. */
 bool sensor_counts(const struct energy *energy, size_t sensor);
 
+/* Flags the region if more than a tenth of its joules were shared out by time. */
+void mark_energy_estimate(struct region *region, double guessed_joules);
+
 /* Adds the sensors that count, with their totals, and notes on those that do not. */
 bool energy_describe(const struct energy *energy, struct profile *profile);
 

@@ -125,13 +125,18 @@ static const char *joined(char *const *words)
     return text_intern(text);
 }
 
+double epoch_seconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 struct process_info describe_process(const char *tool, char *const *command)
 {
     struct process_info process = process_info_blank();
     char host[256] = "";
     gethostname(host, sizeof host - 1);
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
     int rank = job_place().rank;
     process.host = text_intern(host);
     process.rank = rank < 0 ? NAN : (double)rank;
@@ -140,6 +145,6 @@ struct process_info describe_process(const char *tool, char *const *command)
     process.date = clock_date();
     process.tool = tool;
     process.ert_version = ERT_VERSION;
-    process.start_epoch_seconds = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    process.start_epoch_seconds = epoch_seconds();
     return process;
 }

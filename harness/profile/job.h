@@ -18,6 +18,8 @@ const char *job_key(void);
 /* The default folder of a launch's ranks. */
 const char *job_folder(void);
 
+double epoch_seconds(void);
+
 /* This process, starting now. A NULL command stands for its own. */
 struct process_info describe_process(const char *tool, char *const *command);
 

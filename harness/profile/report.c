@@ -115,7 +115,9 @@ static bool complete_work(struct session *session, struct inner_work *inner)
         region->device = path->gpu == ON_CPU && !has_declared && inner[i].device
                              ? inner[i].device
                              : device_name(path->gpu);
-        double known_seconds = path->total.work.has_bytes ? region->seconds : inner[i].seconds;
+        /* Around a parallel loop, the time outside the threads' regions is spent waiting. */
+        bool is_known = path->total.work.has_bytes || (path->has_guests && inner[i].seconds > 0);
+        double known_seconds = is_known ? region->seconds : inner[i].seconds;
         if (region->parent != NO_REGION) {
             pass_work_up(region, &regions[region->parent], &inner[region->parent]);
             inner[region->parent].seconds += known_seconds;

@@ -5,9 +5,6 @@
 
 #define OUTSIDE_NAME "(outside regions)"
 
-/* A figure is marked as an estimate when more than this part of it was shared out by time. */
-static const double TOLERATED_GUESS = 0.1;
-
 bool sensor_charges(const struct energy *energy, size_t sensor, const struct path *path)
 {
     int gpu = path->gpu;
@@ -68,12 +65,6 @@ static bool charge_sensor(struct session *session, size_t sensor, struct charge 
     return region_add_joules(outside, name, outside_joules);
 }
 
-static void mark_estimate(struct region *region, double guessed_joules)
-{
-    if (guessed_joules > TOLERATED_GUESS * region->joules)
-        region->flags = words_add(region->flags, FLAG_ENERGY_ESTIMATE);
-}
-
 static void complete_rows(struct session *session, const struct charge *charges,
                           struct region *outside)
 {
@@ -83,14 +74,14 @@ static void complete_rows(struct session *session, const struct charge *charges,
         struct region *region = &session->profile.regions.items[path->account - 1];
         if (path->key.kind == CALL_SECTION) {
             region->joules = path->section_joules;
-            mark_estimate(region, region->joules);
+            mark_energy_estimate(region, region->joules);
             continue;
         }
-        mark_estimate(region, charges[path->account].guessed_joules);
+        mark_energy_estimate(region, charges[path->account].guessed_joules);
         outside_seconds -= path->key.parent ? 0 : region->seconds;
     }
     outside->seconds = fmax(outside_seconds, 0);
-    mark_estimate(outside, charges[OUTSIDE_ACCOUNT].guessed_joules);
+    mark_energy_estimate(outside, charges[OUTSIDE_ACCOUNT].guessed_joules);
 }
 
 bool report_energy(struct session *session)
