@@ -1,5 +1,6 @@
 #include "sweep/counting.h"
 
+#include <math.h>
 #include <sys/resource.h>
 
 #include "meters/counters/calibration_store.h"
@@ -147,9 +148,9 @@ static bool count_job(struct counting *counting, const struct errand *errand, st
     double counts[EVENT_LIMIT];
     struct calibration rows[QUANTITY_COUNT];
     size_t row_count = 0;
+    struct sample work = {0};
     bool settled = false;
     for (int attempt = 0; attempt < ATTEMPT_LIMIT && !settled; attempt++) {
-        struct sample work = {0};
         if (!run_passes(counting, job, errand->mask, counts, &work, error))
             return false;
         row_count = 0;
@@ -166,12 +167,15 @@ static bool count_job(struct counting *counting, const struct errand *errand, st
     for (size_t i = 0; i < row_count; i++)
         if (!ARRAY_APPEND(&counting->rows, rows[i]))
             return error_out_of_memory(error);
+    /* The amount may have grown since the point's work was set. */
+    double scale = (job->point.flops + job->point.bytes) / (work.flops + work.bytes);
+    scale = isfinite(scale) && scale > 0 ? scale : 1;
     job->point.counters.count = 0;
     for (size_t i = 0; i < program->tally_count; i++) {
         const struct tally *tally = &program->tallies[i];
         if (errand->stores[i] &&
             !ARRAY_APPEND(&job->point.counters,
-                          (struct counter_value){tally->name, tally_value(tally, counts)}))
+                          (struct counter_value){tally->name, scale * tally_value(tally, counts)}))
             return error_out_of_memory(error);
     }
     return true;

@@ -236,16 +236,19 @@ TEST(named_events_go_with_every_burst_point_in_as_many_passes_as_they_need)
     add_job("fp64", "fma+add", 0);
     add_job("fp32", "add", 0);
     add_job("fp64", "fma", 0);
+    plan.items[1].point.flops = 4 * THREADS * AMOUNT; /* half of what a run now does */
+    plan.items[1].point.bytes = 0;
     plan.items[2].point.mode = MODE_SUSTAINED;
     sweep(PAGE_FAULTS " perf::MINOR-FAULTS perf::TASK-CLOCK");
     assert_int_equal(runs, 4);
     assert_int_equal(plan.items[2].point.counters.count, 0);
     for (size_t i = 0; i < 2; i++) {
         const struct point *point = &plan.items[i].point;
+        double faults = (i ? 0.5 : 1) * THREADS * AMOUNT;
         assert_int_equal(point->counters.count, 3);
         assert_string_equal(point->counters.items[1].name, "perf::MINOR-FAULTS");
-        assert_close(point->counters.items[0].value, THREADS * AMOUNT, 0.03);
-        assert_close(point->counters.items[1].value, THREADS * AMOUNT, 0.03);
+        assert_close(point->counters.items[0].value, faults, 0.03);
+        assert_close(point->counters.items[1].value, faults, 0.03);
         assert_true(point->counters.items[2].value > 0);
     }
 }
