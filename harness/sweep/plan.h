@@ -23,6 +23,7 @@ struct job {
 struct plan {
     struct job *items;
     size_t count, capacity;
+    double burst_seconds; /* what the burst jobs should take together; 0 leaves that open */
 };
 
 #endif

@@ -21,7 +21,9 @@ static const struct policy {
 
 /* A job whose visits are slower than planned gets fewer: it may overrun by this factor. */
 static const double OVERRUN = 2;
-static const double EXTRA_PASSES_SHARE = 0.1;
+/* The least that a plan is given, over its bare samples, whatever its burst_seconds. */
+static const double LEAST_OVERHEAD = 1.2;
+static const double EXTRA_PASSES_SHARE = 0.06;
 static const double SUSTAIN_OVERHEAD_SECONDS = 0.35;
 
 struct tally {
@@ -146,7 +148,7 @@ static void visit(struct sweep *sweep, struct job *job, struct tally *tally)
         counting_count(sweep->counting, &sweep->plan, job);
 }
 
-static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass)
+static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass, bool behind)
 {
     const struct policy *policy = &POLICIES[sweep->options->effort];
     ARRAY_EACH (job, &sweep->plan) {
@@ -157,7 +159,7 @@ static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass)
         struct tally *tally = &tallies[job - sweep->plan.items];
         double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
         double allowed_seconds = OVERRUN * planned_seconds * (pass + 1) / policy->compute_visits;
-        if (text_empty(job->point.failure) && tally->spent_seconds <= allowed_seconds)
+        if (!behind && text_empty(job->point.failure) && tally->spent_seconds <= allowed_seconds)
             visit(sweep, job, tally);
         advance(sweep, "roofs", planned_seconds / visits);
     }
@@ -178,6 +180,17 @@ static const char *why_stopped(const struct sweep *sweep, const struct job *job,
     return evidence_confirms_best(&job->point) ? "converged" : "pass limit";
 }
 
+static double burst_budget_seconds(const struct sweep *sweep)
+{
+    double planned_seconds = 0;
+    ARRAY_EACH (job, &sweep->plan)
+        planned_seconds +=
+            is_burst(job) ? sampling_planned_seconds(job, sweep->options->effort) : 0;
+    return sweep->plan.burst_seconds > 0
+               ? fmax(sweep->plan.burst_seconds, LEAST_OVERHEAD * planned_seconds)
+               : INFINITY;
+}
+
 bool sample_bursts(struct sweep *sweep)
 {
     const struct policy *policy = &POLICIES[sweep->options->effort];
@@ -185,8 +198,9 @@ bool sample_bursts(struct sweep *sweep)
     if (!tallies)
         return false;
     double start = clock_seconds();
+    double budget_seconds = burst_budget_seconds(sweep);
     for (int pass = 0; pass < policy->compute_visits; pass++)
-        planned_pass(sweep, tallies, pass);
+        planned_pass(sweep, tallies, pass, clock_seconds() - start > budget_seconds);
     double deadline = clock_seconds() + EXTRA_PASSES_SHARE * (clock_seconds() - start);
     for (int pass = 0; pass < policy->extra_passes; pass++)
         extra_pass(sweep, tallies, deadline);

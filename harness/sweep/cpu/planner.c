@@ -14,6 +14,11 @@ static const double HUGE_PAGE_BYTES = 2 * MIB, PAGE_BYTES = 4 * KIB;
 static const char PATTERNS[] = "update store load2_store copy triad load store_nt copy_nt triad_nt";
 static const char SCALING_PATTERNS[] = "update load copy_nt";
 
+/* Huge caches and slow page faults then cost samples, and not the user's time. */
+static const double FULL_TEAM_SECONDS[] = {
+    [EFFORT_QUICK] = 1.05, [EFFORT_DEFAULT] = 6, [EFFORT_THOROUGH] = 120};
+static const double OTHER_TEAM_SHARE = 0.15;
+
 enum { MOST_DEFAULT_FLOPS = 1024 }; /* per element: 64 FLOP/byte in FP64 */
 
 static size_t round_up(double bytes, double multiple)
@@ -228,6 +233,8 @@ bool cpu_plan(struct cpu_planner *planner, bool sustained, struct plan *plan, st
         return error_out_of_memory(error);
     ARRAY_EACH (team, &planner->teams) {
         planner->out_of_memory |= !record_caches(planner, team, result);
+        plan->burst_seconds +=
+            FULL_TEAM_SECONDS[planner->options->effort] * (team->full ? 1 : OTHER_TEAM_SHARE);
         plan_compute(planner, team);
         const char *rest = planner->kernels.memory_isas;
         for (const char *isa = words_next(&rest); isa; isa = words_next(&rest))
