@@ -194,7 +194,7 @@ static void print_unjudged(const struct region_view *view, const int *order)
                                                   display_scaled(region->seconds, "s")));
     }
     for (size_t i = 0; i < MOST_REASONS && groups[i].count; i++)
-        print_paragraph(stdout, "  Not judged (%s): %s%s", groups[i].reason, groups[i].names,
+        print_paragraph(stdout, "  - Not judged (%s): %s%s", groups[i].reason, groups[i].names,
                         groups[i].count > MOST_NAMED
                             ? text_format(" and %zu more", groups[i].count - MOST_NAMED)
                             : "");
@@ -208,5 +208,5 @@ void print_advice(const struct region_view *view)
     if (order)
         print_unjudged(view, order);
     free(order);
-    print_notes(stdout, view->profile.notes.items, view->profile.notes.count, "see --table notes");
+    print_notes(stdout, view->profile.notes.items, view->profile.notes.count, false);
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "build_info.h"
 #include "cli/command.h"
+#include "cli/lbnl_run.h"
 #include "cli/messages.h"
 
 static const struct command *const COMMANDS[] = {
@@ -20,6 +21,8 @@ static void print_commands(void)
     puts("ert measures what a machine can really do, and places your code under those roofs.\n");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         printf("  ert %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    printf("  ert %-9s %s\n", "CONFIG",
+           "run a configuration file of LBNL's Empirical Roofline Tool");
     puts("\n`ert COMMAND --help` lists a command's flags. `run` is the default.\n");
 }
 
@@ -43,6 +46,8 @@ static int dispatch(int count, char **arguments)
     const char *likely = text_closest(first, names, COUNT_OF(names));
     if (likely && first[0] != '-' && !path_exists(first))
         return report_usage("unknown command '%s' (did you mean %s?)", first, likely);
+    if (lbnl_run_is_meant(count, arguments))
+        return lbnl_run(count, arguments);
     return run_command.run(count, arguments);
 }
 

@@ -67,16 +67,18 @@ struct note_group {
     size_t count;
 };
 
-static const char *subject_of(const struct note_group *group, bool several_hosts)
+static const char *subject_of(const struct note_group *group, bool several_hosts,
+                              bool several_devices)
 {
     const struct note *note = group->first;
-    const char *subject = joined(several_hosts ? note->host : "", " ", note->device);
+    const char *subject =
+        joined(several_hosts ? note->host : "", " ", several_devices ? note->device : "");
     if (group->count > 1 && *subject)
         subject = text_format("%s and %zu more", subject, group->count - 1);
     return *subject ? text_format("%s: ", subject) : "";
 }
 
-void print_notes(FILE *stream, const struct note *notes, size_t count, const char *how_to_see_all)
+void print_notes(FILE *stream, const struct note *notes, size_t count, bool several_devices)
 {
     struct note_group groups[MOST_NOTES];
     size_t group_count = 0;
@@ -99,10 +101,10 @@ void print_notes(FILE *stream, const struct note *notes, size_t count, const cha
     if (count)
         fputs("\nNotes\n", stream);
     for (size_t i = 0; i < group_count; i++)
-        print_paragraph(stream, "  - %s%s", subject_of(&groups[i], several_hosts),
+        print_paragraph(stream, "  - %s%s", subject_of(&groups[i], several_hosts, several_devices),
                         text_or(groups[i].first->text, ""));
     if (left_out)
-        print_paragraph(stream, "  - and %zu more: %s", left_out, how_to_see_all);
+        print_paragraph(stream, "  - and %zu more: see --table notes of ert show", left_out);
 }
 
 const char *figure_or_blank(double value)

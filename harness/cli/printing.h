@@ -14,8 +14,8 @@ void print_inset(FILE *stream, struct table *table);
 /* Adds columns, of which those that start with ">" are set to the right. The list ends in NULL. */
 void add_headings(struct table *table, const char *const *headings);
 
-/* Prints each different text once, and only so many. `how_to_see_all` follows if there are more. */
-void print_notes(FILE *stream, const struct note *notes, size_t count, const char *how_to_see_all);
+/* Prints each different text once, and only so many. With several devices, each names its own. */
+void print_notes(FILE *stream, const struct note *notes, size_t count, bool several_devices);
 
 /* Interned. A figure that is missing gives "", which leaves a cell blank. */
 const char *figure_or_blank(double value);

@@ -186,7 +186,7 @@ void print_summary(const struct result *result)
     ARRAY_FREE(&headlines);
     if (result->run.complete == TRISTATE_NO)
         puts("\nThe run was cut short, so some roofs may be missing or low.");
-    print_notes(stdout, result->notes.items, result->notes.count, "see --table notes");
+    print_notes(stdout, result->notes.items, result->notes.count, result->devices.count > 1);
 }
 
 void print_summary_hint(const struct result *result, const char *path)

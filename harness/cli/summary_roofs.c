@@ -38,7 +38,7 @@ static double value_of(const struct roof *roof)
 static double data_sheet_value(const struct result *result, const struct roof *roof)
 {
     ARRAY_EACH (other, &result->roofs)
-        if (words_contain(other->flags, "spec") && text_equal(other->host, roof->host) &&
+        if (words_contain(other->flags, ROOF_FLAG_SPEC) && text_equal(other->host, roof->host) &&
             text_equal(other->device, roof->device) && text_equal(other->kind, roof->kind) &&
             text_equal(other->level, roof->level) &&
             text_equal(other->precision, roof->precision) && !isa_is_matrix(roof->isa))

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/folder.h"
 #include "formats/format.h"
+#include "formats/lbnl_config.h"
 #include "record/profile_json.h"
 #include "record/result_json.h"
 
@@ -67,6 +68,8 @@ static const char *why_unknown(const struct source *source)
             return PACKED[i].advice;
     if (strspn(source->head, " \t\r\n") == source->head_length)
         return "it is empty";
+    if (!source->json && !source->json_fault && lbnl_config_recognise(source->head))
+        return "it is a configuration of LBNL's ERT, which `ert FILE` runs";
     if (source->json_fault)
         return source->json_fault;
     if (source->json)

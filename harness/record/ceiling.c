@@ -4,12 +4,6 @@
 
 #include "base/text.h"
 
-/* A data sheet's figure is not something that can be had. */
-static bool is_measured(const struct roof *roof)
-{
-    return roof && roof->value > 0 && !words_contain(roof->flags, "spec");
-}
-
 static bool is_same_device(struct team a, struct team b)
 {
     a.threads = b.threads;
@@ -18,7 +12,8 @@ static bool is_same_device(struct team a, struct team b)
 
 static int suitability(const struct team *team, const char *host, const char *device)
 {
-    if (device_is_gpu(team->device) != device_is_gpu(device) && !text_empty(team->device))
+    bool both_named = !text_empty(device) && !text_empty(team->device);
+    if (both_named && device_is_gpu(team->device) != device_is_gpu(device))
         return 0;
     if (text_equal(team->scope, SCOPE_CLUSTER))
         return 0;
@@ -68,7 +63,7 @@ static int threads_of(const struct roof *roof)
 
 static void consider(struct bracket *bracket, const struct roof *roof)
 {
-    if (!is_measured(roof))
+    if (!roof || !(roof->value > 0))
         return;
     bool is_above = bracket->threads && threads_of(roof) >= bracket->threads;
     const struct roof **side = is_above ? &bracket->above : &bracket->below;
@@ -120,4 +115,55 @@ struct ceiling ceiling_of_loads(const struct device_roofs *roofs, const char *le
         if (text_equal((*load)->level, level))
             consider(&bracket, *load);
     return interpolate(bracket);
+}
+
+static const struct roof *highest_like(const struct device_roofs *roofs, const struct roof *roof)
+{
+    const struct roof *highest = roof;
+    for (const struct headline *team = roofs->teams; team < roofs->teams + roofs->team_count;
+         team++) {
+        const struct roof *rival =
+            text_equal(roof->kind, KIND_MEMORY)
+                ? headline_memory(team, text_or(roof->level, roof->name))
+                : headline_fma(team, text_or(roof->precision, ""), isa_is_matrix(roof->isa));
+        highest = rival && rival->value > highest->value ? rival : highest;
+    }
+    return highest;
+}
+
+static struct headline best_of(const struct device_roofs *roofs)
+{
+    const struct headline *fullest = roofs->teams;
+    for (const struct headline *team = fullest; team < roofs->teams + roofs->team_count; team++)
+        if (team->compute_count + team->memory_count >=
+            fullest->compute_count + fullest->memory_count)
+            fullest = team;
+    struct headline best = {.team = fullest->team};
+    for (size_t i = 0; i < fullest->compute_count; i++) {
+        const struct roof *roof = fullest->compute[i];
+        if (roof == headline_fma(fullest, text_or(roof->precision, ""), isa_is_matrix(roof->isa)))
+            best.compute[best.compute_count++] = highest_like(roofs, roof);
+    }
+    for (size_t i = 0; i < fullest->memory_count; i++)
+        best.memory[best.memory_count++] = highest_like(roofs, fullest->memory[i]);
+    return best;
+}
+
+bool best_roofs_of(const struct result *result, const char *host, const char *device,
+                   struct headline *best, struct error *error)
+{
+    struct headline_list headlines;
+    if (!headlines_of(result, &headlines, error))
+        return false;
+    struct device_roofs roofs;
+    bool ok =
+        device_roofs_find(&roofs, result, &headlines, host, device) || error_out_of_memory(error);
+    if (ok && roofs.teams)
+        *best = best_of(&roofs);
+    else if (ok)
+        ok = error_set(error, ERROR_INPUT, "it takes a result with roofs%s",
+                       result->points.count ? ", which `ert fit` finds from points" : "");
+    device_roofs_free(&roofs);
+    ARRAY_FREE(&headlines);
+    return ok;
 }

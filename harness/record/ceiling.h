@@ -30,4 +30,9 @@ struct ceiling ceiling_of_fma(const struct device_roofs *roofs, const char *prec
 struct ceiling ceiling_of_level(const struct device_roofs *roofs, const char *level, int threads);
 struct ceiling ceiling_of_loads(const struct device_roofs *roofs, const char *level, int threads);
 
+/* For tools that know one roof per level and precision: of one device, chosen as above, the highest
+ * at any thread count, and of the compute roofs only FMA. Refuses a result without roofs. */
+bool best_roofs_of(const struct result *result, const char *host, const char *device,
+                   struct headline *best, struct error *error);
+
 #endif

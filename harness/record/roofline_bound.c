@@ -10,8 +10,8 @@
 /* A region may pass a roof by this much through noise alone. */
 static const double NOISE_MARGIN = 1.05;
 
-/* Arithmetic under this share of a region's may lack a roof. */
-static const double NEGLIGIBLE_SHARE = 0.01;
+/* Arithmetic under this share may lack a roof: GPU compilers load constants with FP16 FMAs. */
+static const double NEGLIGIBLE_SHARE = 0.05;
 
 static struct demand demand_on(struct ceiling ceiling, double amount)
 {
