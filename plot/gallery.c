@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plot/charts/makers.h"
 #include "plot/charts/regions.h"
+#include "plot/region_names.h"
 #include "plot/wording.h"
 
 /* Beyond these, more charts would only bury the main ones. */
@@ -65,6 +66,13 @@ static void add_team_chart(struct curator *curator, const struct subject *subjec
 {
     struct chart chart = {0};
     make(&chart, subject, team);
+    const struct survey *survey = &curator->gallery->survey;
+    const struct group *group =
+        survey->machine_count > 1 && !text_equal(team->team.scope, SCOPE_CLUSTER)
+            ? &survey->groups.items[subject->group]
+            : NULL;
+    if (group && group->member_count > 1)
+        chart.subtitle = text_format("%s · median of %zu", chart.subtitle, group->member_count);
     hang(curator, &chart, name);
 }
 
@@ -164,6 +172,10 @@ static void add_profile(struct curator *curator, const struct judged_profile *pr
     size_t devices = 0;
     for (size_t first = 0; first < regions.count && devices++ < MOST_SUBJECTS;) {
         struct device_regions view = regions_of_device(&regions, first, gallery, profile);
+        if (!name_regions(&view.regions, MOST_DRAWN_REGIONS, profile->profile, CHART_NAME_WIDTH)) {
+            curator->out_of_memory = true;
+            break;
+        }
         const char *device = name_part(view.regions.items->verdict->team.device);
         gallery->charts_regions |= make_regions_chart(&chart, &view);
         hang(curator, &chart, roofline_name(curator, join_texts("regions", "-", device)));

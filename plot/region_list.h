@@ -19,6 +19,7 @@ struct listed_region {
     int index;        /* in the profile */
     int number;       /* from 1, the one most worth fixing */
     int device_order; /* the number of its device's first region */
+    const char *name; /* see region_names.h */
 };
 
 struct region_list {

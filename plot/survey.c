@@ -124,7 +124,9 @@ void survey_free(struct survey *survey)
 
 const char *subject_title(const struct subject *subject)
 {
-    return text_or(subject->model, text_or(subject->host, text_or(subject->source->name, "Roofs")));
+    const char *file =
+        basename(text_or(subject->source->result->run.source, subject->source->name));
+    return text_or(subject->model, text_or(subject->host, text_or(file, "Roofs")));
 }
 
 const char *subject_name(const struct survey *survey, const struct subject *subject)

@@ -74,8 +74,7 @@ static void draw_roof(struct chart *chart, const struct roof *roof, struct exten
     chart_series(chart, (struct series){roof_name(roof), describe_roof(roof), .pen = pen});
     chart_sample(chart, span.low, roof->value, NULL);
     chart_sample(chart, span.high, roof->value, NULL);
-    chart_label(chart, (struct label){text_format("%s %s", roof_name(roof), rate),
-                                      text_intern_span(rate, strcspn(rate, " ")), LABEL_SIZE,
+    chart_label(chart, (struct label){text_format("%s %s", roof_name(roof), rate), rate, LABEL_SIZE,
                                       colour_for_text(pen.colour), .along = 0.5});
 }
 

@@ -122,7 +122,7 @@ void make_instruction_chart(struct chart *chart, const struct device_regions *vi
         const struct listed_region *listed = &view->regions.items[i];
         const struct region *region = listed->region;
         draw_issue_rate(chart, listed);
-        struct table_row row = region_row(view, listed);
+        struct table_row row = region_row(listed);
         row.cells[2] = format_duration(region->seconds);
         row.cells[3] = format_figure(gips_of(listed, useful_instructions(region)));
         row.cells[4] = format_figure(gips_of(listed, region->warp_instructions));
@@ -171,7 +171,7 @@ void make_access_chart(struct chart *chart, const struct device_regions *view)
               (struct table_row){{"", "Region; transactions per instruction", "Global", "Shared"}});
     for (size_t i = 0; i < view->numbered_count; i++) {
         const struct region *region = view->regions.items[i].region;
-        struct table_row row = region_row(view, &view->regions.items[i]);
+        struct table_row row = region_row(&view->regions.items[i]);
         row.cells[2] = format_figure(region->global_transactions / region->global_instructions);
         row.cells[3] = format_figure(region->shared_transactions / region->shared_instructions);
         chart_row(chart, row);

@@ -1,6 +1,5 @@
 #include "plot/charts/region_marks.h"
 
-#include "base/display.h"
 #include "base/text.h"
 #include "plot/lettering.h"
 #include "plot/palette.h"
@@ -8,7 +7,7 @@
 
 static const double STRETCH_ACROSS = 8, STRETCH_DOWN = 30, STRETCH_UP = 4, EDGE_SHARE = 0.012;
 static const double NUMBERED_RADIUS = 4, FAINT_RADIUS = 2.3, FAINT_TINT = 0.4;
-enum { MOST_DRAWN = 1000, WIDEST_DETAIL = 90, NAME_WIDTH = 38, PARENT_WIDTH = 16 };
+enum { WIDEST_DETAIL = 90 };
 
 void add_region_mark(struct region_marks *marks, struct region_mark mark)
 {
@@ -18,7 +17,7 @@ void add_region_mark(struct region_marks *marks, struct region_mark mark)
 
 static size_t drawn_count(const struct device_regions *view)
 {
-    return view->regions.count < MOST_DRAWN ? view->regions.count : MOST_DRAWN;
+    return view->regions.count < MOST_DRAWN_REGIONS ? view->regions.count : MOST_DRAWN_REGIONS;
 }
 
 bool any_region_has_marks(const struct device_regions *view, region_marker *marker)
@@ -59,9 +58,10 @@ static double within(const struct axis *axis, double value)
 static const char *describe_mark(const struct device_regions *view,
                                  const struct listed_region *listed, const struct region_mark *mark)
 {
-    const char *path = region_path_text(view->judged->profile, listed->index);
-    return text_format("%d. %s\n%s\n%s", listed->number, text_fitted(path, 1, false, WIDEST_DETAIL),
-                       format_duration(listed->region->seconds), mark->detail);
+    const char *path = text_fitted(region_path_text(view->judged->profile, listed->index), 1, false,
+                                   WIDEST_DETAIL);
+    return text_format("%d. %s\n%s\n%s", listed->number, listed->name, mark->detail,
+                       join_texts(format_duration(listed->region->seconds), " in ", path));
 }
 
 static void draw_mark(struct chart *chart, const struct device_regions *view,
@@ -151,18 +151,7 @@ void set_region_titles(struct chart *chart, const struct device_regions *view, c
         chart_footnote(chart, "Times are from the profiler's replay of each kernel.");
 }
 
-struct table_row region_row(const struct device_regions *view, const struct listed_region *listed)
+struct table_row region_row(const struct listed_region *listed)
 {
-    const struct region *region = listed->region;
-    const char *name = display_name(text_or(region->name, "(no name)"), NAME_WIDTH);
-    for (size_t i = 0; i < view->numbered_count && region->parent != NO_REGION; i++) {
-        const struct region *other = view->regions.items[i].region;
-        if (other != region && text_equal(other->name, region->name)) {
-            const struct region *parent = &view->judged->profile->regions.items[region->parent];
-            name = text_format("%s/%s", display_name(parent->name, PARENT_WIDTH),
-                               display_name(region->name, NAME_WIDTH - PARENT_WIDTH));
-            break;
-        }
-    }
-    return (struct table_row){{text_format("%d", listed->number), name}};
+    return (struct table_row){{text_format("%d", listed->number), listed->name}};
 }

@@ -35,6 +35,6 @@ void draw_region_marks(struct chart *chart, const struct device_regions *view,
 void set_region_titles(struct chart *chart, const struct device_regions *view, const char *topic);
 
 /* A row with the region's number and name, for the caller to fill. */
-struct table_row region_row(const struct device_regions *view, const struct listed_region *listed);
+struct table_row region_row(const struct listed_region *listed);
 
 #endif

@@ -95,21 +95,30 @@ static void tabulate(struct chart *chart, const struct device_regions *view)
                                   view->team ? "Of roof" : ""}});
     const char *unmarked = "";
     const char *smaller = "";
+    const char *above = "";
     for (size_t i = 0; i < view->numbered_count; i++) {
         const struct listed_region *listed = &view->regions.items[i];
         const struct verdict *verdict = listed->verdict;
-        struct table_row row = region_row(view, listed);
+        struct table_row row = region_row(listed);
         row.cells[2] = format_duration(listed->region->seconds);
         row.cells[3] = format_figure(verdict->gflops);
         row.cells[4] = verdict->roof_name;
         row.cells[5] = verdict_share_text(verdict);
         chart_row(chart, row);
+        if (words_contain(verdict->caveats, CAVEAT_ABOVE_ROOF))
+            above = join_texts(above, ", ", row.cells[0]);
+        if (words_contain(verdict->caveats, CAVEAT_OTHER_MACHINE))
+            chart_footnote(chart, "The roofs were measured on another machine.");
         if (!verdict->mark_count)
             unmarked = join_texts(unmarked, ", ", row.cells[0]);
         else if (view->team && verdict->team.threads &&
                  verdict->team.threads < view->team->team.threads)
             smaller = join_texts(smaller, ", ", row.cells[0]);
     }
+    if (*above)
+        chart_footnote(
+            chart,
+            text_format("Above the roof, so the counts or the roofs do not fit: %s.", above));
     if (*unmarked)
         chart_footnote(chart, text_format("No mark, for want of FLOPs or of bytes: %s.", unmarked));
     if (*smaller)

@@ -5,6 +5,8 @@
 
 #include "plot/gallery.h"
 
+enum { MOST_DRAWN_REGIONS = 1000, CHART_NAME_WIDTH = 40 };
+
 struct device_regions {
     const struct judged_profile *judged;
     struct region_list regions; /* a part of a longer list */

@@ -85,9 +85,8 @@ static void draw_level_points(struct chart *chart, struct point_list curve)
     chart_series(chart, (struct series){curve.items->curve, .pen = pen});
     ARRAY_EACH (point, &curve)
         chart_sample(chart, point->x, point->y, describe_point(point->point));
-    chart_key(chart, pen,
-              chart->key.count ? text_or(level, "any level")
-                               : join_texts("measured", " in ", level));
+    chart_key(chart, (struct pen){0}, "Measured:");
+    chart_key(chart, pen, text_or(level, "any level"));
 }
 
 static void draw_sustained_curve(struct chart *chart, struct point_list curve)
@@ -181,7 +180,10 @@ void make_roofline_chart(struct chart *chart, const struct subject *subject,
         draw_points(chart, result, sustained, draw_sustained_curve);
         note_sustained_roofs(chart, subject, team, sustained);
     }
-    set_roofline_axes(chart, &set, 1, chart_x_extent(chart), chart_y_extent(chart));
+    /* Close slopes need a stretch without marks for their labels. */
+    struct extent intensities = chart_x_extent(chart);
+    intensities.low /= team->memory_count > 2 ? 2.5 : 1;
+    set_roofline_axes(chart, &set, 1, intensities, chart_y_extent(chart));
     draw_roof_set(chart, &set);
     note_flags(chart, team);
 }

@@ -121,7 +121,7 @@ static void draw_outline(struct chart *chart, const struct row *row)
         chart_sample(chart, span.low + (bin + 0.5) * width,
                      row->y + (step < bins ? half_height : -half_height), NULL);
     }
-    chart_key(chart, pen, "how many");
+    chart_key(chart, pen, "the bulk, as a histogram");
 }
 
 /* From both ends inwards, so that the farthest are never the ones left out. */

@@ -20,7 +20,7 @@ static struct key_entry key_entry_at(const struct page *page, const struct chart
 
 static double sample_length(struct pen pen)
 {
-    return pen.width > 0 || pen.area ? 24 : 10;
+    return pen.width > 0 || pen.area ? 24 : pen.marker ? 10 : 0;
 }
 
 static double entry_width(struct key_entry entry)
@@ -39,7 +39,7 @@ static void add_key_entry(struct page *page, struct key_entry entry, struct vect
                   entry.text, {end.x + SAMPLE_GAP, at.y}, .size = KEY_SIZE, .colour = COLOUR_INK});
 }
 
-/* In rows, each centred under the frame as far as the page allows. */
+/* One row is centred under the frame; several start at its left edge. Both as far as fits. */
 static double lay_out_key(struct page *page, const struct chart *chart, double top)
 {
     size_t count = chart->key.count + page->displaced.count;
@@ -51,7 +51,9 @@ static double lay_out_key(struct page *page, const struct chart *chart, double t
                 break;
             width = wider;
         }
-        double x = fmin((page->frame.left + page->frame.right - width) / 2, MARGIN + ROOM - width);
+        bool is_alone = !first && end == count;
+        double x = is_alone ? (page->frame.left + page->frame.right - width) / 2 : page->frame.left;
+        x = fmin(x, MARGIN + ROOM - width);
         for (size_t i = first; i < end; i++) {
             struct key_entry entry = key_entry_at(page, chart, i);
             add_key_entry(page, entry, (struct vector){x, top + 3 + KEY_PITCH / 2.0});

@@ -7,17 +7,18 @@
 static const double COST_PER_PIXEL_SLID = 0.008, COST_PER_PIXEL_OF_GAP = 0.25,
                     COST_PER_PIXEL_OF_LEADER = 0.08, COST_OF_OTHER_SIDE = 2.5,
                     COST_OF_STANDING_BEFORE = 3.5, COST_OF_BRIEF = 5, COST_OF_AMBIGUITY = 3,
-                    COST_OF_BACKDROP = 4, COST_OF_LEADER = 10, COST_OF_LEAVING_OUT = 14,
+                    COST_OF_BACKDROP = 21, COST_OF_LEADER = 10, COST_OF_LEAVING_OUT = 14,
                     COST_OF_KEY = 30;
 
-static const double GAPS[] = {1.2, 3.6, 6};
+static const double GAPS[] = {1.2, 3.6, 6, 9, 12};
 static const double LEADER_LENGTHS[] = {9, 16, 25, 36, 50, 68};
 enum {
     SLIDE = 5,
     END_GAP = 7,
     FRAME_GAP = 2,
     SIDE_GAP = 2,
-    CLEAR_BELOW = 3,
+    CORRIDOR_START = 4,
+    CLEAR_BELOW = 2,
     WIDEST_LABEL = 340,
     DIRECTIONS = 16
 };
@@ -86,7 +87,8 @@ static bool meets_other(const struct search *search, struct box box, enum obstac
 static struct spot spot_in(const struct search *search, struct box box, enum anchoring anchoring,
                            double cost)
 {
-    cost += meets_other(search, box, OBSTACLE_BACKDROP) ? COST_OF_BACKDROP : 0;
+    if (meets_other(search, box, OBSTACLE_BACKDROP))
+        cost += search->label->beside ? COST_OF_AMBIGUITY : COST_OF_BACKDROP;
     struct spot spot = {.found = true, .cost = cost, .caption = search->caption};
     double shift = box.half_length * ((int)anchoring - ANCHOR_MIDDLE);
     spot.caption.anchor = vector_step(box.centre, box.direction, shift);
@@ -117,15 +119,23 @@ static void try_stretch(struct search *search, double middle, int side, double c
         double distance = search->series->pen.width / 2 + GAPS[i] + search->caption.size / 2;
         struct box box = {vector_step(line.centre, vector_normal(direction), side * distance),
                           direction, search->width / 2, search->caption.size / 2};
+        struct box corridor = {vector_step(line.centre, vector_normal(direction),
+                                           side * (GAPS[i] + CORRIDOR_START) / 2),
+                               direction, box.half_length, (GAPS[i] - CORRIDOR_START) / 2};
+        if (GAPS[i] > 2 * CORRIDOR_START && meets_other(search, corridor, OBSTACLE_LINE))
+            return;
         if (!is_free(search, box))
             continue;
         struct box surroundings = box;
         surroundings.half_height += GAPS[i] - 0.5;
-        /* Readers give a label to the line under it, so one below its own needs more clear room. */
-        if (side < 0)
+        /* Compute roofs share a colour, and readers give a label to the line under it. */
+        bool is_doubtful = side < 0 && search->series->runs_to_edge;
+        if (is_doubtful) {
             surroundings.centre = vector_step(box.centre, vector_normal(direction), -CLEAR_BELOW);
+            surroundings.half_height += CLEAR_BELOW;
+        }
         total += meets_other(search, surroundings, OBSTACLE_LINE)
-                     ? (side < 0 ? 3 : 1) * COST_OF_AMBIGUITY
+                     ? (is_doubtful ? 3 : 1) * COST_OF_AMBIGUITY
                      : 0;
         keep_if_better(search, spot_in(search, box, anchoring, total));
         return;
@@ -191,11 +201,11 @@ static void try_leaders(struct search *search, struct vector target, double cost
                      cost + LEADER_LENGTHS[i] * COST_PER_PIXEL_OF_LEADER, true);
 }
 
-/* A level line's label reads as well in line with it, to the left of where it starts. */
+/* A compute roof's label reads as well in line with it, to the left of where it starts. */
 static void try_before_start(struct search *search)
 {
     struct vector start = position_of(search, 0);
-    if (fabs(point_along(search, search->line_length).y - start.y) > 0.5)
+    if (!search->series->runs_to_edge)
         return;
     for (int gap = 4; gap <= 24; gap += 4)
         try_near(search, start, (struct vector){-1, 0}, gap,

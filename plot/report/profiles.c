@@ -2,6 +2,7 @@
 #include "base/display.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "plot/region_names.h"
 #include "plot/report/html.h"
 #include "plot/report/sections.h"
 #include "plot/wording.h"
@@ -46,7 +47,7 @@ static void add_verdict_row(struct html_table *table, const struct judged_profil
     const char *parent =
         region->parent == NO_REGION ? "" : judged->profile->regions.items[region->parent].name;
     const char *cells[] = {text_format("%d", listed->number),
-                           display_name(region->name, NAME_WIDTH),
+                           listed->name,
                            display_name(parent, PARENT_WIDTH),
                            format_duration(region->seconds),
                            html_figure(verdict->gflops),
@@ -121,7 +122,8 @@ bool write_regions_section(FILE *stream, const struct gallery *gallery)
     for (size_t i = 0; ok && i < gallery->request.profile_count; i++) {
         const struct judged_profile *judged = &gallery->request.profiles[i];
         struct region_list regions;
-        ok = list_working_regions(&regions, judged);
+        ok = list_working_regions(&regions, judged) &&
+             name_regions(&regions, MOST_LISTED, judged->profile, NAME_WIDTH);
         html_element(stream, "h3", profile_title(judged));
         write_verdicts(stream, judged, &regions);
         write_tree(stream, judged->profile, !regions.count);
