@@ -59,6 +59,7 @@ def main(build_folder, *wanted):
     os.chdir(ROOT)
     build_dir = Path(build_folder).resolve()
     os.environ["ERT_BUILD_DIR"] = str(build_dir)
+    os.environ["XDG_CACHE_HOME"] = str(build_dir / "tests/cache")  # not the user's calibrations
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     sys.dont_write_bytecode = True
     sys.path[:0] = [str(ROOT / "tests/support"), str(ROOT)]

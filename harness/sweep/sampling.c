@@ -114,14 +114,17 @@ static bool start_visit(const struct sweep *sweep, struct job *job, bool first, 
            (!first || warm_up(sweep, job, error));
 }
 
-/* Samples may differ in work, so each is stored as the time that the point's work would take. */
+/* Samples may differ in work. The point takes the largest, and all times are scaled to that. */
 static bool keep(struct point *point, const struct sample *sample, struct error *error)
 {
-    if (!point->samples.count) {
+    double scale = (point->flops + point->bytes) / (sample->flops + sample->bytes);
+    if (!(scale >= 1)) {
+        ARRAY_EACH (earlier, &point->samples)
+            earlier->seconds /= scale;
         point->flops = sample->flops;
         point->bytes = sample->bytes;
+        scale = 1;
     }
-    double scale = (point->flops + point->bytes) / (sample->flops + sample->bytes);
     struct timed_sample kept = {sample->seconds * scale, sample->clock_ghz};
     return ARRAY_APPEND(&point->samples, kept) || error_out_of_memory(error);
 }
@@ -139,13 +142,10 @@ static void visit(struct sweep *sweep, struct job *job, struct tally *tally)
         ok = run(sweep, job, &sample, &error) && keep(&job->point, &sample, &error);
     }
     tally->spent_seconds += clock_seconds() - start;
-    if (!ok) {
+    if (ok)
+        sustain_stamp(sweep->sustainer, &job->point);
+    else
         fail(job, &error);
-        return;
-    }
-    sustain_stamp(sweep->sustainer, &job->point);
-    if (first)
-        counting_count(sweep->counting, &sweep->plan, job);
 }
 
 static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass, bool behind)
@@ -171,6 +171,17 @@ static void extra_pass(struct sweep *sweep, struct tally *tallies, double deadli
         if (is_burst(job) && makes_a_roof(job) && job->point.samples.count && !must_stop(sweep) &&
             !evidence_confirms_best(&job->point) && clock_seconds() < deadline)
             visit(sweep, job, &tallies[job - sweep->plan.items]);
+}
+
+/* Comes last, when every amount has settled, so that counting disturbs no timing. */
+static void counting_pass(struct sweep *sweep)
+{
+    struct error error;
+    ARRAY_EACH (job, &sweep->plan)
+        if (job->point.samples.count && !must_stop(sweep) &&
+            counting_wants(sweep->counting, &sweep->plan, job) &&
+            start_visit(sweep, job, false, &error))
+            counting_count(sweep->counting, &sweep->plan, job);
 }
 
 static const char *why_stopped(const struct sweep *sweep, const struct job *job, int visits)
@@ -204,6 +215,7 @@ bool sample_bursts(struct sweep *sweep)
     double deadline = clock_seconds() + EXTRA_PASSES_SHARE * (clock_seconds() - start);
     for (int pass = 0; pass < policy->extra_passes; pass++)
         extra_pass(sweep, tallies, deadline);
+    counting_pass(sweep);
     ARRAY_EACH (job, &sweep->plan)
         if (job->point.samples.count) {
             evidence_summarise(&job->point);
