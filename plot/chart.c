@@ -40,7 +40,12 @@ void chart_key(struct chart *chart, struct pen pen, const char *text)
         if (text_equal(entry->text, text))
             return;
     if (open_series_has_samples(chart))
-        chart->out_of_memory |= !ARRAY_APPEND(&chart->key, (struct key_entry){pen, text});
+        chart_add_key(chart, pen, text);
+}
+
+void chart_add_key(struct chart *chart, struct pen pen, const char *text)
+{
+    chart->out_of_memory |= !ARRAY_APPEND(&chart->key, (struct key_entry){pen, text});
 }
 
 void chart_row(struct chart *chart, struct table_row row)

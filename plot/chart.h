@@ -96,6 +96,7 @@ void chart_sample(struct chart *chart, double x, double y, const char *detail);
 void chart_label(struct chart *chart, struct label label);
 void chart_key(struct chart *chart, struct pen pen, const char *text);
 
+void chart_add_key(struct chart *chart, struct pen pen, const char *text); /* in any case */
 void chart_row(struct chart *chart, struct table_row row);
 void chart_footnote(struct chart *chart, const char *text); /* once for each text */
 

@@ -1,5 +1,6 @@
-/* Colours and marks. The hues are Okabe and Ito's, which readers with any common kind of colour
- * blindness can tell apart; a shape or a label always says the same as the colour. */
+/* Colours and marks. The hues are Okabe and Ito's, and two of Paul Tol's, which readers with any
+ * common kind of colour blindness can tell apart; a shape or a label always says the same as the
+ * colour. */
 #ifndef ERT_PLOT_PALETTE_H
 #define ERT_PLOT_PALETTE_H
 
@@ -16,7 +17,8 @@ enum colour {
     COLOUR_PURPLE = 0xCC79A7,
     COLOUR_ORANGE = 0xE69F00,
     COLOUR_SKY = 0x56B4E9,
-    COLOUR_INDIGO = 0x332288
+    COLOUR_INDIGO = 0x332288,
+    COLOUR_WINE = 0x882255
 };
 
 enum { DISTINCT_PENS = 6 };

@@ -10,7 +10,7 @@
 
 /* A kernel further under its roof than this used only part of the device. */
 static const double FULL_LOAD = 0.75;
-static const double LINE_WIDTH = 1.9, MARK_RADIUS = 3.6;
+static const double LINE_WIDTH = 1.9, MARK_RADIUS = 3.6, CAPPED_TINT = 0.35;
 enum { STEPS_PER_OCTAVE = 8 };
 
 struct curve {
@@ -25,6 +25,7 @@ struct energy_chart {
     const struct result *result;
     const struct headline *team;
     bool shows_watts;
+    bool predicts_capped;
     const char *covers;
     struct curve curves[DISTINCT_PENS];
     size_t curve_count;
@@ -120,14 +121,23 @@ static void set_intensity_axis(struct energy_chart *maker)
                       exp2(floor(log2(wanted.low))), .high = exp2(ceil(log2(wanted.high)))};
 }
 
+/* With nothing measured at the cap, the model is all there is, and it errs low. */
+static void open_model_line(struct energy_chart *maker, const struct curve *curve, bool capped)
+{
+    const char *name = text_format("%s, model%s", curve->name, capped ? " at the cap" : "");
+    struct pen pen = {capped ? colour_tint(curve->pen.colour, CAPPED_TINT) : curve->pen.colour,
+                      .width = LINE_WIDTH};
+    chart_series(maker->chart, (struct series){name, name, .pen = pen});
+    maker->predicts_capped |= capped;
+}
+
 static void draw_model(struct energy_chart *maker, const struct curve *curve, double from,
                        double to)
 {
     if (!(from < to) || !energy_model_is_complete(&curve->model))
         return;
-    const char *name = text_format("%s, model", curve->name);
-    chart_series(maker->chart,
-                 (struct series){name, name, .pen = pen_line(curve->pen, LINE_WIDTH)});
+    bool capped = energy_model_predict(&curve->model, from).capped;
+    open_model_line(maker, curve, capped);
     double ridge = curve->model.peak_gflops / curve->model.bandwidth_gbs;
     int steps = (int)ceil(STEPS_PER_OCTAVE * log2(to / from));
     double previous = from;
@@ -136,12 +146,17 @@ static void draw_model(struct energy_chart *maker, const struct curve *curve, do
         if (previous < ridge && ridge < x)
             add_model_sample(maker, curve, ridge);
         add_model_sample(maker, curve, x);
+        if (energy_model_predict(&curve->model, x).capped != capped) {
+            capped = !capped;
+            open_model_line(maker, curve, capped);
+            add_model_sample(maker, curve, x);
+        }
         previous = x;
     }
 }
 
-/* Where the model gives way: from the last free point before the throttled ones to the first after
- * them, or for as long as the model itself is capped. Empty if nothing was throttled. */
+/* Where the model gives way: around the throttled points, and on for as long as the model itself
+ * is capped. Empty if nothing was throttled. */
 static struct extent capped_span(const struct axis *axis, const struct curve *curve)
 {
     struct extent throttled = EMPTY_EXTENT;
@@ -210,11 +225,6 @@ static bool draw_marks(struct energy_chart *maker, const struct curve *curve, en
     return any;
 }
 
-static void add_key(struct chart *chart, struct pen pen, const char *text)
-{
-    chart->out_of_memory |= !ARRAY_APPEND(&chart->key, (struct key_entry){pen, text});
-}
-
 static void draw_curves(struct energy_chart *maker)
 {
     struct chart *chart = maker->chart;
@@ -225,25 +235,27 @@ static void draw_curves(struct energy_chart *maker)
         struct pen pen = curve->points.count ? curve->pen : pen_line(curve->pen, 0);
         pen.width = energy_model_is_complete(&curve->model) ? LINE_WIDTH : 0;
         has_model |= pen.width > 0;
-        add_key(chart, pen, curve->name);
+        chart_add_key(chart, pen, curve->name);
     }
     bool has[MARK_KIND_COUNT] = {false};
     for (unsigned kind = 0; kind < MARK_KIND_COUNT; kind++)
         for (size_t i = 0; i < maker->curve_count; i++)
             has[kind] |= draw_marks(maker, &maker->curves[i], kind);
     if (has[MARK_THROTTLED])
-        add_key(chart,
-                (struct pen){COLOUR_QUIET, LINE_WIDTH, DASH_DOTS, MARKER_CIRCLE, MARK_RADIUS,
-                             .hollow = true},
-                "throttled");
+        chart_add_key(chart,
+                      (struct pen){COLOUR_QUIET, LINE_WIDTH, DASH_DOTS, MARKER_CIRCLE, MARK_RADIUS,
+                                   .hollow = true},
+                      "throttled");
     if (has[MARK_PARTIAL])
-        add_key(chart, (struct pen){COLOUR_FAINT, .marker = MARKER_CIRCLE, .radius = 2.4},
-                "partial load");
+        chart_add_key(chart, (struct pen){COLOUR_FAINT, .marker = MARKER_CIRCLE, .radius = 2.4},
+                      "partial load");
     if (has_model)
         chart_footnote(
             chart, has[MARK_THROTTLED]
                        ? "Solid lines are the fitted model. Marks and dotted lines are measured."
                        : "Lines are the fitted model. Marks are measured.");
+    if (maker->predicts_capped)
+        chart_footnote(chart, "Where a line is pale, the model is at the cap and is less sure.");
 }
 
 static void draw_power_level(struct energy_chart *maker, const char *term, const char *name,

@@ -56,8 +56,8 @@ static void describe_group(struct chart *chart, const struct group *group, unsig
     int threads = typical->headline->team.threads;
     const char *hardware =
         join_texts(typical->model, ", ", threads ? format_count((size_t)threads, "thread") : "");
-    struct key_entry entry = {{colour, .width = 2.1}, join_texts(group->name, ": ", hardware)};
-    chart->out_of_memory |= !ARRAY_APPEND(&chart->key, entry);
+    chart_add_key(chart, (struct pen){colour, .width = 2.1},
+                  join_texts(group->name, ": ", hardware));
     if (group->member_count > 1)
         chart_footnote(chart, "Like devices are drawn once, with the roofs of the median one.");
 }

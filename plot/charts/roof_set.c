@@ -5,8 +5,8 @@
 #include "plot/palette.h"
 #include "plot/wording.h"
 
-/* Lines nearer than this would run into each other. */
-static const double SAME_HEIGHT = 1.06, CEILING_CLEARANCE = 1.2;
+/* Lines nearer than this would run into each other. Matrix units make a chart span more decades. */
+static const double SAME_HEIGHT = 1.06, SAME_MATRIX_HEIGHT = 1.16, CEILING_CLEARANCE = 1.2;
 static const double MAJOR_WIDTH = 2.1, MINOR_WIDTH = 1.1;
 
 struct roof_line roof_line_of(const struct roof *roof, enum prominence prominence)
@@ -23,7 +23,8 @@ struct roof_line roof_line_of(const struct roof *roof, enum prominence prominenc
                               prominence == PROMINENCE_CEILING ? COLOUR_FAINT : colour,
                               prominence,
                               roof_is_from_data_sheet(roof),
-                              .is_link = level_is_link(roof->level)};
+                              .is_link = level_is_link(roof->level),
+                              .is_matrix = isa_is_matrix(roof->isa)};
 }
 
 /* "FP16 tensor" and "BF16 tensor" make "FP16, BF16 tensor". */
@@ -59,7 +60,7 @@ void roof_set_add(struct roof_set *set, struct roof_line line)
         double ratio = fmax(other->value, line.value) / fmin(other->lowest, line.value);
         if (line.prominence == PROMINENCE_CEILING && ratio < CEILING_CLEARANCE)
             return;
-        if (ratio < SAME_HEIGHT) {
+        if (ratio < (line.is_matrix ? SAME_MATRIX_HEIGHT : SAME_HEIGHT)) {
             merge(other, &line);
             return;
         }

@@ -20,7 +20,8 @@ struct roof_line {
     enum prominence prominence;
     bool is_data_sheet; /* dashed */
     bool is_link;       /* far below the rest, so it does not set the axes */
-    double lowest;      /* set by roof_set_add: the least value of the lines that it stands for */
+    bool is_matrix;
+    double lowest; /* set by roof_set_add: the least value of the lines that it stands for */
 };
 
 enum { MOST_ROOF_LINES = 40 };

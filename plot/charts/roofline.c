@@ -7,8 +7,7 @@
 #include "plot/wording.h"
 
 enum { MOST_CEILINGS = 4 };
-static const struct pen SUSTAINED_PEN = {COLOUR_ORANGE, 1.7, .marker = MARKER_CIRCLE,
-                                         .radius = 3.3};
+static const struct pen SUSTAINED_PEN = {COLOUR_WINE, 1.7, .marker = MARKER_CIRCLE, .radius = 3.3};
 
 /* The fastest ceiling that is slower than `above`: the main precision on narrower instructions,
  * or without FMA. */
@@ -138,7 +137,7 @@ static void note_sustained_roofs(struct chart *chart, const struct subject *subj
                 text_format("%s %.0f%%", roof_name(roof), 100 * roof->value / above->value));
     }
     if (*slower)
-        chart_footnote(chart, text_format("Sustained, of the burst roof: %s.", slower));
+        chart_footnote(chart, text_format("Sustained share of the burst roof: %s.", slower));
 }
 
 static void note_flags(struct chart *chart, const struct headline *team)

@@ -145,21 +145,27 @@ static void write_data(FILE *stream, const struct series *series, size_t number)
     fputs("END\n", stream);
 }
 
-static void write_line_entries(FILE *stream, struct pen pen, size_t number)
+static void open_entry(FILE *stream, size_t number, const char *style, size_t *entry_count)
 {
-    if (pen.area)
-        fprintf(stream, ", \\\n    $data%zu with filledcurves closed linecolor rgb \"#%06X\"",
-                number, pen.colour);
+    fprintf(stream, "%s \\\n    $data%zu with %s", (*entry_count)++ ? "," : "plot", number, style);
+}
+
+static void write_line_entries(FILE *stream, struct pen pen, size_t number, size_t *entry_count)
+{
+    if (pen.area) {
+        open_entry(stream, number, "filledcurves closed", entry_count);
+        fprintf(stream, " linecolor rgb \"#%06X\"", pen.colour);
+    }
     if (pen.width > 0) {
-        fprintf(stream, ", \\\n    $data%zu with lines", number);
+        open_entry(stream, number, "lines", entry_count);
         write_line_style(stream, pen);
     }
 }
 
-static void write_mark_entries(FILE *stream, struct pen pen, size_t number)
+static void write_mark_entries(FILE *stream, struct pen pen, size_t number, size_t *entry_count)
 {
     for (int inside = 0; pen.marker && inside <= pen.hollow; inside++) {
-        fprintf(stream, ", \\\n    $data%zu with points", number);
+        open_entry(stream, number, "points", entry_count);
         write_mark_style(stream, pen, inside);
     }
 }
@@ -169,13 +175,14 @@ static void write_plot(FILE *stream, const struct chart *chart)
     for (size_t i = 0; i < chart->series.count; i++)
         if (chart->series.items[i].samples.count)
             write_data(stream, &chart->series.items[i], i + 1);
-    fputs("\nplot keyentry", stream);
+    fputc('\n', stream);
+    size_t entry_count = 0;
     for (size_t i = 0; i < chart->series.count; i++)
         if (chart->series.items[i].samples.count)
-            write_line_entries(stream, chart->series.items[i].pen, i + 1);
+            write_line_entries(stream, chart->series.items[i].pen, i + 1, &entry_count);
     for (size_t i = 0; i < chart->series.count; i++)
         if (chart->series.items[i].samples.count)
-            write_mark_entries(stream, chart->series.items[i].pen, i + 1);
+            write_mark_entries(stream, chart->series.items[i].pen, i + 1, &entry_count);
     fputs("\nunset output\n", stream);
 }
 

@@ -10,7 +10,7 @@ if (format eq "png") {
     mark_unit = zoom / 3.0; diamond = 1.41; tick_unit = 0.72; tick_lift = 0.25
 } else { if (format eq "pdf") {
     set terminal pdfcairo size width / 96.0, height / 96.0 noenhanced font face.",15" \
-        fontscale 0.5625 linewidth 1.5 dashlength 1 background rgb "white"
+        fontscale 0.5625 linewidth 1.5 dashlength 2 background rgb "white"
     mark_unit = 0.25; diamond = 1.41; tick_unit = 0.72; tick_lift = 0.25
 } else {
     set terminal svg size width, height noenhanced font face.",15" background rgb "white"

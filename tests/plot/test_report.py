@@ -18,13 +18,15 @@ const hover = (element) => {
     element.scrollIntoView({block: "center"});
     const box = element.getBoundingClientRect();
     const at = {clientX: box.x + box.width / 2, clientY: box.y + box.height / 2, bubbles: true};
-    document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(new PointerEvent("pointermove", at));
+    const topmost = document.elementFromPoint(at.clientX, at.clientY);
+    topmost.dispatchEvent(new PointerEvent("pointermove", at));
     return document.getElementById("detail").checkVisibility() ? detail.textContent : null;
 };
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const touch = (a, b) => a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
+const touch = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
 const clashes = all("svg").flatMap((svg) => {
-    const level = all("text", svg).filter((text) => /rotate\\(0\\)/.test(text.getAttribute("transform")));
+    const level = all("text", svg).filter((text) => text.outerHTML.includes("rotate(0)"));
     return level.flatMap((a, i) => level.slice(0, i)
         .filter((b) => touch(a.getBoundingClientRect(), b.getBoundingClientRect()))
         .map((b) => [a.textContent, b.textContent]));
