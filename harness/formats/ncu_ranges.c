@@ -6,12 +6,12 @@ enum { FIELDS_AFTER_NAME = 6 };
 
 /* A name may hold quotes, so an item ends only at one that follows all its fields and is followed
  * by another item, another thread or nothing. NULL if there is none. */
-static char *item_end(char *item, size_t *colons)
+static char *item_end(char *item, bool has_domain, size_t *colons)
 {
     size_t seen = 0;
     for (char *at = item; *(at += strcspn(at, ":\"")); at++) {
         seen += *at == ':';
-        if (*at != '"' || seen <= FIELDS_AFTER_NAME)
+        if (*at != '"' || seen < (size_t)FIELDS_AFTER_NAME + has_domain)
             continue;
         char next = at[1 + strspn(at + 1, " 0123456789")];
         if (!at[1] || (at[1] == ' ' && (next == '"' || !next))) {
@@ -30,10 +30,10 @@ static char *after_colons(char *text, size_t count)
 }
 
 /* A name may hold colons, and the last field may repeat the name. */
-static const char *name_in(char *item, size_t colons)
+static const char *name_in(char *item, bool has_domain, size_t colons)
 {
-    char *name = after_colons(item, 1);
-    size_t spare = colons - 1 - FIELDS_AFTER_NAME;
+    char *name = after_colons(item, has_domain);
+    size_t spare = colons - has_domain - FIELDS_AFTER_NAME;
     char *end = after_colons(name, spare / 2 + 1) - 1;
     const char *message = after_colons(end, FIELDS_AFTER_NAME);
     size_t length = (size_t)(end - name);
@@ -43,12 +43,13 @@ static const char *name_in(char *item, size_t colons)
     return name;
 }
 
-bool ncu_ranges_add(struct profile *profile, char *cell, int *innermost, struct error *error)
+bool ncu_ranges_add(struct profile *profile, char *cell, bool has_domains, int *innermost,
+                    struct error *error)
 {
     *innermost = NO_REGION;
     for (int depth = 1; *(cell += strspn(cell, " 0123456789")); depth++) {
         size_t colons;
-        char *end = *cell == '"' ? item_end(cell + 1, &colons) : NULL;
+        char *end = *cell == '"' ? item_end(cell + 1, has_domains, &colons) : NULL;
         if (!end)
             return error_set(
                 error, ERROR_INPUT,
@@ -58,8 +59,8 @@ bool ncu_ranges_add(struct profile *profile, char *cell, int *innermost, struct 
             return error_set(error, ERROR_INPUT, "NVTX ranges nest deeper than the limit of %d",
                              PROFILE_DEPTH_LIMIT - 1);
         *end = '\0';
-        *innermost =
-            profile_child(profile, *innermost, name_in(cell + 1, colons), REGION_PLAIN, "");
+        *innermost = profile_child(profile, *innermost, name_in(cell + 1, has_domains, colons),
+                                   REGION_PLAIN, "");
         if (*innermost == NO_REGION)
             return error_out_of_memory(error);
         cell = end + 1;

@@ -15,6 +15,7 @@ enum column {
     BLOCK,
     GRID,
     DEVICE,
+    SUMMARY_RANGES,
     KEY_COUNT,
     PROCESS_NAME = KEY_COUNT,
     HOST,
@@ -27,14 +28,18 @@ enum column {
     MINIMUM,
     MAXIMUM,
     AVERAGE,
+    SUMMARY_DOMAIN,
     COLUMN_COUNT
 };
 
+/* clang-format off */
 static const char *const COLUMN_NAMES[COLUMN_COUNT] = {
-    "ID",           "Process ID",   "Kernel Name", "Block Size",  "Grid Size",    "Device",
-    "Process Name", "Host Name",    "CC",          "Invocations", "Section Name", "Metric Name",
-    "Metric Unit",  "Metric Value", "Minimum",     "Maximum",     "Average",
+    "ID", "Process ID", "Kernel Name", "Block Size", "Grid Size", "Device",
+    "Range:PL_Type:PL_Value:CLR_Type:Color:Msg_Type:Msg",
+    "Process Name", "Host Name", "CC", "Invocations", "Section Name", "Metric Name", "Metric Unit",
+    "Metric Value", "Minimum", "Maximum", "Average", "Domain",
 };
+/* clang-format on */
 
 enum { MOST_METRICS = 1 << 18, MOST_DEVICES = 1024 };
 
@@ -55,6 +60,7 @@ struct ncu_reader {
     json_t *metric_places;        /* by name: an index into `metrics` */
     ARRAY_OF(const char *) names; /* of all metrics, for suggestions */
     const char *devices[MOST_DEVICES];
+    const char *domain;
 
     /* Of the launch being read, where a row holds one metric. */
     char *key;
@@ -89,17 +95,12 @@ static bool require(const struct ncu_reader *reader, enum column column, struct 
                      COLUMN_NAMES[column]);
 }
 
-static bool mark_columns(struct ncu_reader *reader, struct error *error)
+static void mark_columns(struct ncu_reader *reader)
 {
     struct csv_reader *csv = &reader->csv;
-    reader->ranges_column = CSV_NO_COLUMN;
+    reader->ranges_column = reader->columns[SUMMARY_RANGES];
     for (int i = 0; (size_t)i < csv->columns.count; i++) {
         struct csv_column *column = &csv->columns.items[i];
-        if (text_starts_with(column->name, "Range:"))
-            return error_set(error, ERROR_INPUT,
-                             "line %zu: a summary by NVTX range does not tell how ranges nest; "
-                             "export with --page raw and without --print-summary",
-                             csv->line);
         if (strcasestr(column->name, "Push/Pop"))
             reader->ranges_column = i;
         column->quoted_items = i == reader->ranges_column || strcasestr(column->name, "Start/Stop");
@@ -109,7 +110,6 @@ static bool mark_columns(struct ncu_reader *reader, struct error *error)
     for (enum column column = VALUE; column <= AVERAGE; column++)
         if (has(reader, column))
             csv->columns.items[reader->columns[column]].numeric = true;
-    return true;
 }
 
 static bool use_header(struct ncu_reader *reader, struct error *error)
@@ -127,7 +127,8 @@ static bool use_header(struct ncu_reader *reader, struct error *error)
     reader->header_line = csv->line;
     reader->metrics.count = reader->rows = 0;
     json_object_clear(reader->metric_places);
-    if (!mark_columns(reader, error) || !require(reader, KERNEL, error))
+    mark_columns(reader);
+    if (!require(reader, KERNEL, error))
         return false;
     if (reader->is_raw)
         return true;
@@ -216,7 +217,7 @@ static bool begin_launch(struct ncu_reader *reader, struct error *error)
                                  cell(reader, PROCESS_NAME), error))
         return false;
     char *ranges = (char *)csv_text(&reader->csv, reader->ranges_column);
-    if (*ranges && !ncu_ranges_add(profile, ranges, &range, error))
+    if (*ranges && !ncu_ranges_add(profile, ranges, !has(reader, SUMMARY_RANGES), &range, error))
         return error_prefix(error, "line %zu", reader->csv.line);
     int kernel = profile_child(profile, range, cell(reader, KERNEL), REGION_KERNEL, device);
     if (kernel == NO_REGION)
@@ -298,6 +299,21 @@ static bool begin_group(struct ncu_reader *reader, const struct ncu_metric *metr
     return begin_launch(reader, error);
 }
 
+/* A summary by range lists a launch once for each NVTX domain that it ran in. */
+static bool repeats_for_other_domain(struct ncu_reader *reader)
+{
+    if (!has(reader, SUMMARY_DOMAIN))
+        return false;
+    if (!reader->domain) {
+        reader->domain = text_intern(cell(reader, SUMMARY_DOMAIN));
+        profile_note(
+            &reader->tally.profile, "launches",
+            text_format("of a summary by NVTX range, only launches under ranges of %s are read",
+                        reader->domain));
+    }
+    return !text_equal(reader->domain, cell(reader, SUMMARY_DOMAIN));
+}
+
 static bool read_metric_row(struct ncu_reader *reader, struct error *error)
 {
     struct csv_reader *csv = &reader->csv;
@@ -307,7 +323,7 @@ static bool read_metric_row(struct ncu_reader *reader, struct error *error)
     if (!csv_check_width(csv, (size_t)at[METRIC] + 1, error))
         return false;
     /* A rule's advice has no metric. */
-    if (!*cell(reader, METRIC))
+    if (!*cell(reader, METRIC) || repeats_for_other_domain(reader))
         return true;
     const struct ncu_metric *metric = find_metric(reader, error);
     if (!metric || (!continues_launch(reader, metric) && !begin_group(reader, metric, error)))
@@ -333,7 +349,9 @@ static bool is_other_text(struct ncu_reader *reader, bool is_numbered)
 static bool read_row(struct ncu_reader *reader, struct error *error)
 {
     struct csv_reader *csv = &reader->csv;
-    enum column numbered = has(reader, ID) ? ID : PROCESS_ID;
+    enum column numbered = has(reader, ID)               ? ID
+                           : has(reader, SUMMARY_RANGES) ? INVOCATIONS
+                                                         : PROCESS_ID;
     const char *number = cell(reader, numbered);
     bool is_numbered = *number && !number[strspn(number, "0123456789,. ")];
     if (!is_numbered && ncu_is_header(csv))

@@ -221,8 +221,8 @@ bool ncu_tally_finish(struct ncu_tally *tally, struct error *error)
                      "FLOPs are worked out from rates per cycle, which ncu prints rounded");
     if (tally->is_summary)
         profile_note(profile, "counters",
-                     "a summary has no NVTX ranges, and its totals are rounded averages times "
-                     "launches; ncu --page raw --print-units base gives both exactly");
+                     "a summary's totals are rounded averages times launches; ncu --page raw "
+                     "--print-units base gives them exactly, under their NVTX ranges");
     ARRAY_EACH (process, &profile->processes)
         if (!text_empty(tally->model) && !process_set(process, SETTING_GPU_MODEL, tally->model))
             return error_out_of_memory(error);

@@ -168,6 +168,21 @@ class Meaning(ReportTest):
         as_ncu_writes = page.replace('""x"",""y""', '"x","y"')
         self.assertEqual(table("regions", self.save(as_ncu_writes))[4]["name"], names[4])
 
+    def test_a_range_with_attributes_repeats_its_name(self):
+        page = raw_page({TIME: "ns"}, (["A::b"], "k", 5))
+        page = page.replace('none:none:none:none"', 'RGB:0xff00ff00:ASCII:A::b"')
+        self.assertEqual(list(self.regions(self.save(page))), ["A::b", "A::b/k"])
+
+    def test_a_summary_by_range_counts_a_launch_once(self):
+        header = ["Domain", "Range:PL_Type:PL_Value:CLR_Type:Color:Msg_Type:Msg", "Kernel Name"]
+        rows = [[*header, "Invocations", "Metric Name", "Metric Unit", "Average"]]
+        for domain, names in (("<default domain>", "ab"), ("<default domain>", "a"), ("lib", "c")):
+            items = "".join(f' "{name}{":none" * 6}" ' for name in names)
+            rows.append([domain, items, "k", 3, "Duration", "us", "1.50"])
+        regions = self.regions(self.save(written(rows)))
+        self.assertEqual(list(regions), ["a", "a/b", "a/b/k", "a/k"])
+        self.check(regions["a"], seconds=9e-6)
+
     def test_failed_launches_add_no_time(self):
         path = self.save(raw_page({TIME: "ns"}, (["r"], "k", 5), (["r"], "k", "nan")))
         rows = self.regions(path)
