@@ -5,9 +5,8 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "fit/fit.h"
+#include "fit/roof_flags.h"
 #include "fit/roof_identity.h"
-
-#define FLAG_PARTIAL_CLUSTER "partial_cluster"
 
 static bool counts_for_total(const struct roof *roof)
 {
@@ -27,13 +26,28 @@ static int by_device_then_threads(const void *left, const void *right)
 static int by_total(const struct roof *a, const struct roof *b)
 {
     int order = name_compare(device_kind(a->device), device_kind(b->device));
-    return order ? order : roof_compare_mixes(a, b);
+    return order ? order : roof_compare_names(a, b);
 }
 
 static int by_total_then_device(const void *left, const void *right)
 {
-    int order = by_total(left, right);
-    return order ? order : by_device_then_threads(left, right);
+    const struct roof *a = left;
+    const struct roof *b = right;
+    int order = by_total(a, b);
+    order = order ? order : by_device_then_threads(a, b);
+    return order ? order : compare_numbers(b->value, a->value);
+}
+
+/* Each device adds its best pattern or instruction set, which may not be its neighbour's. */
+static size_t keep_best_of_each_name(struct roof *roofs, size_t count)
+{
+    qsort(roofs, count, sizeof *roofs, by_total_then_device);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!kept || by_total(&roofs[kept - 1], &roofs[i]) ||
+            by_device_then_threads(&roofs[kept - 1], &roofs[i]))
+            roofs[kept++] = roofs[i];
+    return kept;
 }
 
 struct census {
@@ -84,6 +98,9 @@ static struct roof total_of(const struct roof *roofs, size_t count, size_t devic
         total.units = add_counts(total.units, roof->units);
         total.limit_per_cycle =
             roof->limit_per_cycle == total.limit_per_cycle ? total.limit_per_cycle : NAN;
+        total.isa = text_equal(total.isa, roof->isa) ? total.isa : "";
+        total.op = text_equal(total.op, roof->op) ? total.op : "";
+        total.streams = total.streams == roof->streams ? total.streams : 0;
         total.flags = roof_flags_join(total.flags, roof->flags);
     }
     sort_doubles(values, count);
@@ -96,7 +113,7 @@ static struct roof total_of(const struct roof *roofs, size_t count, size_t devic
 static bool append_totals(struct result *result, struct roof *roofs, size_t count,
                           const struct census *census, double *values)
 {
-    qsort(roofs, count, sizeof *roofs, by_total_then_device);
+    count = keep_best_of_each_name(roofs, count);
     size_t first = result->roofs.count;
     int threads = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {

@@ -68,7 +68,8 @@ static bool offer_plateau(struct team_fit *fit, const struct plateaus *plateaus,
     if (evidence.state == PLATEAU_ABSENT)
         return offer_no_value(fit, ladder->points, name, evidence.flags, "no faster than DRAM");
     if (evidence.state == PLATEAU_UNREACHED && text_equal(name, LEVEL_DRAM))
-        return offer_no_value(fit, ladder->points, name, "", "no working set is large enough");
+        return offer_no_value(fit, ladder->points, name, FLAG_LEVEL_UNREACHED,
+                              "no working set is large enough");
     size_t count = 0;
     for (size_t i = 0; i < ladder->point_count; i++) {
         double bytes = ladder->points[i].point->working_set_bytes;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-int roof_compare_mixes(const struct roof *a, const struct roof *b)
+int roof_compare_names(const struct roof *a, const struct roof *b)
 {
     int order = name_compare(text_or(a->mode, MODE_BURST), text_or(b->mode, MODE_BURST));
     order = order ? order : name_compare(a->kind, b->kind);
@@ -12,6 +12,12 @@ int roof_compare_mixes(const struct roof *a, const struct roof *b)
         order = order ? order : precision_rank(a->precision) - precision_rank(b->precision);
         order = order ? order : name_compare(a->name, b->name);
     }
+    return order;
+}
+
+int roof_compare_mixes(const struct roof *a, const struct roof *b)
+{
+    int order = roof_compare_names(a, b);
     order = order ? order : name_compare(a->op, b->op);
     order = order ? order : name_compare(a->isa, b->isa);
     return order ? order : compare_numbers(a->streams, b->streams);

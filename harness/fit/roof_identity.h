@@ -4,8 +4,9 @@
 
 #include "record/headline.h"
 
-/* Orders by mode, then compute before memory; zero for the same mix or pattern, whatever the team.
- */
+/* Both ignore the team, and order by mode, then compute before memory. The first gives zero for
+ * roofs of one name; the second only for the same instruction mix or access pattern. */
+int roof_compare_names(const struct roof *a, const struct roof *b);
 int roof_compare_mixes(const struct roof *a, const struct roof *b);
 
 /* "L2 (load)", "FP64 FMA (avx512)". */

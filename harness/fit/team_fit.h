@@ -5,20 +5,12 @@
 
 #include "fit/device_index.h"
 #include "fit/plateaus.h"
+#include "fit/roof_flags.h"
 #include "fit/roof_identity.h"
 
 #define TOPIC_LEVELS "levels"
 #define TOPIC_LIMIT "limit"
 #define TOPIC_ROOFS "roofs"
-
-#define FLAG_ABOVE_LIMIT "above_limit"
-#define FLAG_LEVEL_ABSENT "level_absent"
-#define FLAG_LEVEL_GUESSED "level_guessed"
-#define FLAG_LEVEL_UNCONFIRMED "level_unconfirmed"
-#define FLAG_LOWER_BOUND "lower_bound"
-#define FLAG_OFF_PLATEAU "off_plateau"
-#define FLAG_SMALL_CACHE "smaller_than_claimed"
-#define FLAG_THROTTLED "throttled"
 
 struct team_fit {
     struct team team;

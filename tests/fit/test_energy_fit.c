@@ -1,5 +1,4 @@
 /* The energy fit on an imagined GPU whose costs are known. */
-#include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "record/energy_model.h"
@@ -7,11 +6,6 @@
 #include "tests/support/unit.h"
 
 static const struct energy_model TRUTH = {150, 15, 125, NAN, 30000, 3000};
-
-static double normal(uint64_t *seed)
-{
-    return sqrt(-2 * log(random_between(seed, 1e-300, 1))) * cos(random_between(seed, 0, 2 * M_PI));
-}
 
 static struct point *add(struct result *result, double intensity, double occupancy, double error)
 {
@@ -32,7 +26,7 @@ static struct result sweep(uint64_t seed, double noise)
     struct result result = result_blank();
     for (int power = -2; power <= 6; power += 2)
         for (int halvings = 0; halvings < 3; halvings++)
-            add(&result, exp2(power), exp2(-halvings), noise * normal(&seed));
+            add(&result, exp2(power), exp2(-halvings), noise * model_normal(&seed));
     return result;
 }
 
@@ -100,8 +94,8 @@ TEST(at_full_bandwidth_only_the_flop_term_is_determined)
     for (uint64_t seed = 0, random = 0; seed < 200; seed++) {
         struct result result = result_blank();
         for (int i = 1; i <= 10; i++)
-            add(&result, i, 1 + (double)(seed % 2) * 0.003 * normal(&random),
-                0.01 * normal(&random));
+            add(&result, i, 1 + (double)(seed % 2) * 0.003 * model_normal(&random),
+                0.01 * model_normal(&random));
         must_fit(&result);
         assert_undetermined(&result, "constant", seed % 2 ? "" : "only some cores");
         assert_undetermined(&result, "byte_DRAM", "");

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from tests.support.driver import ROOT, SHARED_DATA, ScratchTest, ert
+from driver import ROOT, SHARED_DATA, ScratchTest, ert
 
 LBNL = SHARED_DATA / "outside/lbnl-ert"
 ENERGY_POINTS = ROOT / "tests/fixtures/energy/h100-energy-points.csv"

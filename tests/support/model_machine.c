@@ -28,6 +28,11 @@ struct model_machine model_random(uint64_t seed)
     return machine;
 }
 
+double model_normal(uint64_t *seed)
+{
+    return sqrt(-2 * log(random_between(seed, 1e-300, 1))) * cos(random_between(seed, 0, 2 * M_PI));
+}
+
 /* A cache that overflows still serves a share of the accesses, which dwindles. */
 static double seconds_per_gb(const struct model_machine *machine, double bytes)
 {

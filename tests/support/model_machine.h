@@ -22,6 +22,9 @@ struct model_machine {
 struct model_machine model_plain(void);
 struct model_machine model_random(uint64_t seed);
 
+/* A standard normal number. */
+double model_normal(uint64_t *seed);
+
 /* These append to the result; a new point is returned, for the test to change. */
 struct point *model_point(struct model_machine *machine, struct result *result, const char *role,
                           double working_set_bytes, double intensity);
