@@ -51,6 +51,27 @@ ERT_API void ert_region_gpu(int gpu);
  * process that ends in _exit or exec needs it. */
 ERT_API void ert_finish(void);
 
+/* While nothing is recorded, a call costs only the test of this flag. Names that end in an
+ * underscore are not for direct use. */
+extern ERT_API int ert_is_off_;
+
+#if defined(__GNUC__) && !defined(ERT_NO_INLINE)
+static __inline__ void ert_inline_begin_(const char *name)
+{
+    if (!__atomic_load_n(&ert_is_off_, __ATOMIC_RELAXED))
+        ert_region_begin(name);
+}
+
+static __inline__ void ert_inline_end_(const char *name)
+{
+    if (!__atomic_load_n(&ert_is_off_, __ATOMIC_RELAXED))
+        ert_region_end(name);
+}
+
+#define ert_region_begin ert_inline_begin_
+#define ert_region_end ert_inline_end_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

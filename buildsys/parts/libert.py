@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 from typing import Sequence
 
+from buildsys import gpu
 from buildsys.packages import Package
 from buildsys.project import Project, files, write_if_changed
 from buildsys.toolchain import output_of
@@ -47,7 +48,7 @@ def library_path(project: Project) -> str:
 def link_with_libert(
     project: Project, output: str, objects: Sequence[str], libs: Sequence[str] = ()
 ) -> str:
-    """Links a program, two or more folders deep under the build folder, to that build's libert."""
+    """Links a program, a path under the build folder, to that build's libert."""
     run_path = f"-Wl,-rpath,$ORIGIN/{os.path.relpath('lib', Path(output).parent)}"
     return project.link(output, [*objects, library_path(project)], [*libs, "-lm"], [run_path])
 
@@ -98,22 +99,46 @@ def add_fortran_module(project: Project) -> None:
 def add_programs(project: Project) -> None:
     openmp = project.libraries["openmp"]
 
-    def program(source: str, output: str) -> str:
+    def program(source: str) -> str:
         compiled = project.compile(source, ["-Iinclude", *openmp.cflags])
-        return link_with_libert(project, output, [compiled], openmp.libs)
+        return link_with_libert(project, source[: -len(".c")], [compiled], openmp.libs)
 
-    for source in files("examples/regions.c"):
-        project.defaults.append(program(source, "examples/regions"))
-    for source in files("tests/profile/programs/*.c"):
-        project.test_needs.append(program(source, source[: -len(".c")]))
-    for source in files("tests/bench/region_*.c"):
-        project.bench_needs.append(program(source, source[: -len(".c")]))
+    project.defaults.append(program("examples/regions.c"))
+    project.test_needs += map(program, files("tests/profile/programs/*.c"))
+    project.bench_needs.append(program("tests/bench/region_cost.c"))
+
+
+def add_energy_programs(project: Project) -> None:
+    """One program of GPU kernels, against a simulated card and, with CUDA, a real one."""
+    driver = project.compile("tests/bench/gpu_energy.c", ["-Iinclude"])
+    flags = ["-fvisibility=default", "-Wno-missing-prototypes"]
+    card = project.link(
+        "tests/doubles/loaded_gpu/libnvidia-ml.so.1",
+        [project.compile("tests/bench/gpu_load_simulated.c", flags)],
+        flags=["-shared", "-Wl,-soname,libnvidia-ml.so.1"],
+    )
+    libs = ["-ldl", "-Wl,-rpath,$ORIGIN/../doubles/loaded_gpu"]
+    simulated = link_with_libert(project, "tests/bench/gpu_energy_simulated", [driver, card], libs)
+    project.test_needs.append(simulated)
+    project.bench_needs.append(simulated)
+
+    if f"{project.build_dir}/lib/ert/cuda.so" not in project.defaults or project.options.sanitize:
+        return
+    homes = ["CUDA_HOME", "CUDA_PATH"]
+    nvcc = gpu.find_compiler(project.options.nvcc, "nvcc", homes, "/usr/local/cuda") or "nvcc"
+    source, kernels = "tests/bench/gpu_load.cu", f"{project.build_dir}/tests/bench/libgpu_load.so"
+    command = [nvcc, "-O2", "-I.", "-arch=all-major", "-Wno-deprecated-gpu-targets", "-shared"]
+    command += ["-Xcompiler=-fPIC", "-Xlinker=-soname,libgpu_load.so", source, "-o", kernels]
+    project.run([kernels], [source, "tests/bench/gpu_load.h"], command)
+    libs = ["-ldl", "-Wl,-rpath,$ORIGIN"]
+    real = link_with_libert(project, "tests/bench/gpu_energy", [driver, kernels], libs)
+    project.bench_needs.append(real)
 
 
 def add_thread_sanitizer_program(project: Project) -> None:
     """The threaded test program with all of libert compiled in, as the sanitizer must see both."""
     source = "tests/profile/programs/threads.c"
-    usable = not project.options.sanitize and Path(source).exists()
+    usable = not project.options.sanitize
     if not usable or not project.toolchain.accepts(
         "int main(void) { return 0; }", THREAD_SANITIZER
     ):
@@ -133,4 +158,5 @@ def configure(project: Project) -> None:
     add_interfaces(project)
     add_fortran_module(project)
     add_programs(project)
+    add_energy_programs(project)
     add_thread_sanitizer_program(project)

@@ -1,6 +1,4 @@
 /* The calls of ert.h, and their Fortran forms. */
-#include "include/ert.h"
-
 #include "profile/session.h"
 
 enum { TENSOR_OFFSET = ERT_TENSOR_FP64, SHORT_NAME = 256 };

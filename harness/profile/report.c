@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "profile/counted.h"
 #include "profile/cpu_census.h"
@@ -136,7 +135,6 @@ bool report_session(struct session *session, struct error *error)
 {
     struct profile *profile = &session->profile;
     struct process_info *process = profile->processes.items;
-    process->seconds = (double)(clock_nanoseconds() - session->start_ns) * 1e-9;
     process->cpu_seconds = (double)cpu_clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) * 1e-9;
     if (!latch_take(&session->paths.latch, LATCH_RETIRED))
         return error_set(error, ERROR_FAILED,

@@ -17,19 +17,28 @@
 #include "profile/thread_tree.h"
 #include "record/profile_json.h"
 
-_Atomic(enum recording) recording;
+enum recording { RECORDING_UNDECIDED, RECORDING_OFF, RECORDING_ON };
+
+int ert_is_off_;
 HOT_THREAD_LOCAL struct thread_tree *own_tree;
 
 /* The rest changes under `lifecycle`, which a thread never takes twice. */
 static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER;
 static HOT_THREAD_LOCAL bool holds_lifecycle;
 static HOT_THREAD_LOCAL const struct thread_tree *tree_before_fork;
+static _Atomic(enum recording) recording;
 static _Atomic(struct session *) current;
 static struct session *parents_session;
 static pthread_key_t thread_exit_key;
 static bool asked_to_record, was_off, is_finished;
 static struct recorder_observer observers[MOST_OBSERVERS];
 static int observer_count;
+
+static void set_recording(enum recording state)
+{
+    recording = state;
+    __atomic_store_n(&ert_is_off_, state == RECORDING_OFF, __ATOMIC_RELAXED);
+}
 
 static bool lifecycle_enter(struct courtesy *courtesy)
 {
@@ -214,7 +223,7 @@ static void decide(void)
         has_key && (is_measuring || emits_nvtx) ? new_session(is_measuring, emits_nvtx) : NULL;
     if (!session) {
         was_off = true;
-        recording = RECORDING_OFF;
+        set_recording(RECORDING_OFF);
         return;
     }
     current = session;
@@ -225,7 +234,7 @@ static void decide(void)
         start_observer(session, &observers[i]);
     /* Last, so that it runs before the handlers of the libraries that the meters have loaded. */
     atexit(recorder_finish);
-    recording = RECORDING_ON;
+    set_recording(RECORDING_ON);
 }
 
 struct session *session_get(void)
@@ -268,7 +277,7 @@ static void forget_parent(void)
     tree_before_fork = own_tree;
     own_tree = NULL;
     pthread_setspecific(thread_exit_key, NULL);
-    recording = RECORDING_UNDECIDED;
+    set_recording(RECORDING_UNDECIDED);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -300,11 +309,13 @@ static void save(struct session *session)
 static void finish(struct session *session)
 {
     threads_retire(session);
+    energy_number_gpus(&session->energy, false);
+    energy_stop(&session->energy);
+    session->profile.processes.items->seconds =
+        (double)(clock_nanoseconds() - session->start_ns) * 1e-9;
     for (int i = 0; i < session->observer_count; i++)
         if (session->observers[i].on_finish)
             session->observers[i].on_finish(session->observers[i].context);
-    energy_number_gpus(&session->energy, false);
-    energy_stop(&session->energy);
     if (session->is_measuring && session->has_own_calls)
         save(session);
 }
@@ -315,7 +326,7 @@ void recorder_finish(void)
     if (!lifecycle_enter(&courtesy))
         return;
     bool was_on = recording == RECORDING_ON;
-    recording = RECORDING_OFF;
+    set_recording(RECORDING_OFF);
     is_finished = true;
     if (was_on)
         finish(current);

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#define ERT_NO_INLINE
+#include "include/ert.h"
 #include "meters/counters/counters.h"
 #include "profile/energy.h"
 #include "profile/path.h"
@@ -43,17 +45,13 @@ struct session {
     struct session *before_fork; /* never freed, since the fork may have caught it half changed */
 };
 
-enum recording { RECORDING_UNDECIDED, RECORDING_OFF, RECORDING_ON };
-
 #define HOT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#define HIDDEN __attribute__((visibility("hidden")))
 
-extern HIDDEN _Atomic(enum recording) recording;
-extern HIDDEN HOT_THREAD_LOCAL struct thread_tree *own_tree;
+extern HOT_THREAD_LOCAL struct thread_tree *own_tree;
 
 static inline bool recording_is_off(void)
 {
-    return atomic_load_explicit(&recording, memory_order_relaxed) == RECORDING_OFF;
+    return __atomic_load_n(&ert_is_off_, __ATOMIC_RELAXED);
 }
 
 /* Starts the session if that is undecided. NULL unless it is recording. */
