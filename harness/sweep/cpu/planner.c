@@ -37,6 +37,15 @@ static void lay_out(struct recipe *recipe, double thread_bytes, int flops_per_el
     recipe->pieces = ring ? (size_t)fmax(1, thread_bytes / (double)recipe->piece_stride) : 1;
 }
 
+/* However disturbed its timing, a slice of a ring must be long enough to turn the caches over. */
+static uint64_t least_pieces(const struct recipe *recipe)
+{
+    enum { ENOUGH = 8, MOST_LOOPS = 8 };
+    double caches = team_total_cache_bytes(recipe->team) / recipe->team->threads;
+    bool memory_bound = recipe->pieces > 1 && recipe->loops <= MOST_LOOPS;
+    return memory_bound ? (uint64_t)fmin(ENOUGH, ceil(caches / 2 / PIECE_BYTES)) : 0;
+}
+
 static struct point describe(const struct cpu_planner *planner, const struct job_request *request,
                              const struct recipe *recipe)
 {
@@ -96,6 +105,7 @@ struct job *planner_add(struct cpu_planner *planner, struct job_request request)
         .point = describe(planner, &request, &recipe),
         .recipe = planner->recipes.count,
         .sample_seconds = recipe.pieces > 1 ? RING_SAMPLE_SECONDS : SAMPLE_SECONDS,
+        .least_amount = least_pieces(&recipe),
     };
     double bytes = (double)(recipe.pieces * recipe.piece_stride);
     size_t memory = round_up(bytes, bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : PAGE_BYTES);
