@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* Cold caches and running alone make a replayed kernel slower, but seldom by more than this. */
+static const double REPLAY_SLOWDOWN = 3;
+
 struct join {
     struct profile *plain;
     const struct profile *counted;
@@ -63,6 +66,12 @@ static bool take_work(struct join *join, int index, const struct region *counted
     if (words_contain(counted->flags, FLAG_PARTIAL_WORK) ||
         words_contain(counted->flags, FLAG_FAILED))
         region->flags = words_add(region->flags, FLAG_PARTIAL_WORK);
+    if (counted->seconds > REPLAY_SLOWDOWN * region->seconds) {
+        region->flags = words_add(region->flags, FLAG_SHORTER_THAN_KERNELS);
+        profile_note(join->plain, "join",
+                     "regions flagged " FLAG_SHORTER_THAN_KERNELS " may show too high a rate: wait "
+                     "for the GPU before a region ends, and give both runs the same work");
+    }
     return region_add_work(region, counted);
 }
 

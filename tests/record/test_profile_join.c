@@ -43,7 +43,7 @@ static bool join(void)
 
 TEST(regions_keep_their_time_and_take_the_counted_work)
 {
-    add_timed(add_timed(NO_REGION, "outer", REGION_PLAIN, 0.5), "inner", REGION_PLAIN, 0.25);
+    add_timed(add_timed(NO_REGION, "outer", REGION_PLAIN, 5), "inner", REGION_PLAIN, 2.5);
     add_kernel(10, (const char *[]){"outer", "inner", NULL});
     add_kernel(20, (const char *[]){"outer", "the program's own range", "inner", NULL});
     add_kernel(40, (const char *[]){NULL});
@@ -52,8 +52,8 @@ TEST(regions_keep_their_time_and_take_the_counted_work)
     assert_int_equal(plain.regions.count, 4);
     for (int i = 0; i < 3; i++)
         assert_close(rows[i].flops, 30, 0);
-    assert_close(rows[1].seconds, 0.25, 0);
-    assert_close(rows[1].joules, 25, 0);
+    assert_close(rows[1].seconds, 2.5, 0);
+    assert_close(rows[1].joules, 250, 0);
     assert_string_equal(rows[1].device, "gpu1");
     assert_string_equal(rows[1].flags, FLAG_ENERGY_ESTIMATE);
     assert_close(rows[2].seconds, 2, 0);
@@ -83,6 +83,14 @@ TEST(some_of_the_launches_are_not_set_against_all_of_the_time)
     assert_close(plain.regions.items[1].flops, 10, 0);
 }
 
+TEST(a_region_that_did_not_wait_for_its_kernels_is_flagged)
+{
+    add_timed(NO_REGION, "outer", REGION_PLAIN, 0.001);
+    add_kernel(10, (const char *[]){"outer", NULL});
+    assert_ok(join(), error);
+    assert_contains(plain.regions.items[0].flags, FLAG_SHORTER_THAN_KERNELS);
+}
+
 TEST(strangers_are_refused)
 {
     add_timed(NO_REGION, "one", REGION_PLAIN, 9);
@@ -97,6 +105,8 @@ int main(void)
         cmocka_unit_test_teardown(regions_keep_their_time_and_take_the_counted_work, free_profiles),
         cmocka_unit_test_teardown(a_command_without_regions_takes_all_kernels, free_profiles),
         cmocka_unit_test_teardown(some_of_the_launches_are_not_set_against_all_of_the_time,
+                                  free_profiles),
+        cmocka_unit_test_teardown(a_region_that_did_not_wait_for_its_kernels_is_flagged,
                                   free_profiles),
         cmocka_unit_test_teardown(strangers_are_refused, free_profiles),
     };
