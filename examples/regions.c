@@ -2,7 +2,7 @@
  * a matrix product that computes, and a recursive sum. See docs/profiling.md.
  *
  *     cc -O3 -march=native -fopenmp regions.c $(pkg-config --cflags --libs ert) -o regions
- *     ert profile -- ./regions
+ *     OMP_WAIT_POLICY=passive ert profile -- ./regions
  */
 #include <ert.h>
 #include <stdio.h>

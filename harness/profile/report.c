@@ -1,6 +1,7 @@
 #include "profile/report.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "profile/counted.h"
@@ -131,6 +132,22 @@ static bool complete_work(struct session *session, struct inner_work *inner)
     return true;
 }
 
+/* From outside, a thread that spins while it waits for work cannot be told from one that works. */
+static void note_spinning_threads(struct session *session)
+{
+    if (!session->omp_in_parallel ||
+        strcasecmp(text_or(getenv("OMP_WAIT_POLICY"), ""), "passive") == 0)
+        return;
+    bool inferred = false;
+    ARRAY_EACH (path, &session->paths.list)
+        inferred |= !(*path)->has_guests && (*path)->most_threads <= 1 &&
+                    session->profile.regions.items[(*path)->account - 1].threads > 1;
+    if (inferred)
+        profile_note(&session->profile, "threads",
+                     "idle OpenMP threads spin for a while, and count in the threads and CPU time "
+                     "of serial regions; OMP_WAIT_POLICY=passive stops that");
+}
+
 bool report_session(struct session *session, struct error *error)
 {
     struct profile *profile = &session->profile;
@@ -143,6 +160,8 @@ bool report_session(struct session *session, struct error *error)
     bool ok = inner != NULL;
     ARRAY_EACH (path, &session->paths.list)
         ok = ok && add_region(profile, *path);
+    if (ok)
+        note_spinning_threads(session);
     ok = ok && complete_work(session, inner) && report_energy(session);
     if (ok && session->counters.column_count && !text_empty(session->counters.recipe))
         ok = process_set(process, "counter_recipe", session->counters.recipe);

@@ -52,6 +52,12 @@ class Recording(ProfileTest):
         )
         self.assert_between(inner["seconds"], 0.05, float(rows["outer"]["seconds"]))
 
+    def test_spinning_threads_are_owned_up_to(self):
+        for policy, noted in (("passive", False), ("active", True)):
+            self.profile = self.folder / policy
+            self.record(SCENARIOS, "page_faults", OMP_WAIT_POLICY=policy)
+            self.assertEqual("OMP_WAIT_POLICY" in str(self.files()[0]["notes"]), noted)
+
     def test_counters_see_every_thread_once(self):
         rows = self.record(SCENARIOS, "page_faults", **self.with_counted_page_faults())
         for path in ("around", "outer", "outer/inner"):

@@ -111,7 +111,10 @@ static void page_faults(void)
 {
     ert_region_begin("around");
 #pragma omp parallel num_threads(3)
-    touch_pages(5000);
+    {
+        touch_pages(5000);
+        use_cpu(0.02);
+    }
     ert_region_end("around");
     ert_region_begin("outer");
 #pragma omp parallel num_threads(3)
