@@ -59,21 +59,34 @@ static double without_spike(const struct ladder *ladder, size_t at)
     return radius > 1 && gbs > COARSE_SPIKE * median ? median : gbs;
 }
 
+static bool agree(double a, double b)
+{
+    return a <= FLAT_FACTOR * b && b <= FLAT_FACTOR * a;
+}
+
+/* `scratch` has room for twice the points. */
 static void gather_rungs(struct ladder *ladder, double *scratch, bool foreign)
 {
     const struct rated_point *points = ladder->points;
+    double *tops = scratch + ladder->point_count;
     for (size_t start = 0, end = 0; start < ladder->point_count; start = end) {
         for (; end < ladder->point_count && size_of(&points[end]) == size_of(&points[start]); end++)
             scratch[end - start] = points[end].gbs;
-        ladder->rungs[ladder->count++] =
+        ladder->rungs[ladder->count] =
             (struct rung){size_of(&points[start]), best_repeat(scratch, end - start, foreign)};
+        tops[ladder->count++] = scratch[end - start - 1];
     }
+    /* What is fastest by far at three sizes in a row is no outlier, but a better kernel. */
+    for (size_t i = 1; i + 1 < ladder->count; i++)
+        if (agree(tops[i - 1], tops[i]) && agree(tops[i], tops[i + 1]))
+            for (size_t j = i - 1; j <= i + 1; j++)
+                ladder->rungs[j].gbs = tops[j];
 }
 
 bool ladder_build(struct ladder *ladder, struct rated_point *points, size_t count)
 {
     *ladder = (struct ladder){points, count, calloc(count + 1, sizeof(struct rung)), 0};
-    double *scratch = calloc(count + 1, sizeof *scratch);
+    double *scratch = calloc(count + 1, 2 * sizeof *scratch);
     if (!ladder->rungs || !scratch) {
         free(scratch);
         return false;

@@ -27,13 +27,11 @@ static struct plateau plateau_over(const struct ladder *ladder, struct span span
     return plateau;
 }
 
-/* The speed at which the ladder ends, which one slow point at the very end does not set. */
+/* The speed at which the ladder ends, which a slow spell at the very end does not set. */
 static double final_gbs(const struct ladder *ladder, struct span span)
 {
     const struct rung *last = &ladder->rungs[span.end - 1];
-    struct span tail = ladder_sizes(ladder, last->bytes / 2.1, INFINITY);
-    if (tail.end - tail.start < 3)
-        tail = ladder_sizes(ladder, last->bytes / 4.2, INFINITY);
+    struct span tail = ladder_sizes(ladder, last->bytes / 4.2, INFINITY);
     tail.start = tail.start > span.start ? tail.start : span.start;
     double gbs = ladder_median(ladder, tail);
     bool is_cliff = !point_is_foreign(ladder->points->point) && gbs > CLIFF_FACTOR * last->gbs;

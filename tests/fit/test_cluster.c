@@ -175,7 +175,7 @@ TEST(each_kind_of_fault_has_its_verdict)
         changes[change - comparison.changes.items] = *change;
     assert_string_equal(changes[1].remark, "wrong output");
     assert_string_equal(changes[2].verdict, "worse");
-    assert_contains(changes[3].remark, "clock 2.40 GHz, the peers' 3.00");
+    assert_contains(text_or(changes[3].remark, ""), "clock 2.40 GHz, the peers' 3.00");
     assert_string_equal(changes[3 + ROOFS].verdict, "cannot_tell");
     assert_string_equal(accused(comparison), "dead n5 n4 n30");
 }

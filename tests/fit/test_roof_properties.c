@@ -53,6 +53,25 @@ TEST(outliers_move_no_roof_with_or_without_cache_sizes)
     }
 }
 
+TEST(among_unnamed_kernels_the_fastest_sets_the_roofs)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct model_machine machine = model_random(seed);
+        machine.outlier_share = 0.01;
+        struct model_machine slower = machine;
+        for (int level = 0; level < MODEL_LEVELS; level++)
+            slower.gbs[level] *= 0.55;
+        struct result result = result_blank();
+        model_claim_caches(&machine, &result);
+        model_ladder(&machine, &result, "", GIB, 4, 0);
+        for (int kernel = 0; kernel < 3; kernel++)
+            model_ladder(&slower, &result, "", GIB, 4, 0);
+        must_fit(&result);
+        check_levels(&result, &machine, seed, MODEL_LEVELS);
+        result_free(&result);
+    }
+}
+
 TEST(mixed_intensities_give_the_compute_roof_too)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
@@ -218,6 +237,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_coarse_ladder_finds_every_level_and_complains_of_none),
         cmocka_unit_test(outliers_move_no_roof_with_or_without_cache_sizes),
+        cmocka_unit_test(among_unnamed_kernels_the_fastest_sets_the_roofs),
         cmocka_unit_test(mixed_intensities_give_the_compute_roof_too),
         cmocka_unit_test(points_that_never_flatten_give_no_compute_roof),
         cmocka_unit_test(a_small_share_of_l3_is_reported_and_keeps_both_roofs_right),
