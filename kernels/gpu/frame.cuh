@@ -18,7 +18,7 @@ INLINE uint64_t thread_number(const gpu_arguments &arguments)
 /* A timer whose rate does not follow the SM's clock. */
 INLINE unsigned long long timer_ticks()
 {
-#if defined(__HIP__) && HIP_VERSION_MAJOR >= 6
+#if defined(__HIP__) && HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 507
     return wall_clock64();
 #elif defined(__HIP__)
     return __builtin_amdgcn_s_memrealtime();

@@ -58,9 +58,12 @@ def source(kernels: list[Kernel]) -> list[str]:
         lines += _definition(kernel)
     return [
         *lines,
-        'extern "C" __global__ void list_available(bool *available)',
+        'extern "C" __global__ void list_available(bool *available, int card_sm)',
         "{",
-        *(f"    available[{i}] = {kernel.condition};" for i, kernel in enumerate(kernels)),
+        *(
+            f"    available[{i}] = ({k.condition}) ? {k.card_condition} : false;"
+            for i, k in enumerate(kernels)
+        ),
         "}",
         "",
         "static const void *const gpu_functions[] = {",

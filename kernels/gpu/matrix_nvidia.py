@@ -158,11 +158,17 @@ def kernels() -> list[Kernel]:
         _mma(TF32, 16, 8, "NVIDIA_SM >= 80"),
         _mma(FP16, 16, 16, "NVIDIA_SM >= 80"),
         _mma(FP16, 16, 8, "NVIDIA_SM >= 75"),
-        _volta_mma(),
         _mma(BF16, 16, 16, "NVIDIA_SM >= 80"),
-        # Elsewhere the assembler emulates this one, and then shares products between rounds.
-        _mma(FP8, 16, 32, "(NVIDIA_SM == 89 || NVIDIA_SM / 10 == 12) && NVCC_VERSION >= 1204"),
         _mma(INT8, 16, 32, "NVIDIA_SM >= 80"),
         _mma(INT8, 8, 16, "NVIDIA_SM >= 75"),
     ]
-    return [*map(_wgmma, (TF32, FP16, BF16, FP8, INT8)), *map(matrix.build, units)]
+    fp8_cards = "card_sm == 89 || card_sm / 10 == 12"
+    fp8 = _mma(
+        FP8, 16, 32, f"({fp8_cards.replace('card_sm', 'NVIDIA_SM')}) && NVCC_VERSION >= 1204"
+    )
+    # On other cards the assembler emulates these, and then computes each product only once.
+    native_only = [
+        replace(matrix.build(fp8), card_condition=fp8_cards),
+        replace(matrix.build(_volta_mma()), card_condition="card_sm <= 75"),
+    ]
+    return [*map(_wgmma, (TF32, FP16, BF16, FP8, INT8)), *map(matrix.build, units), *native_only]

@@ -94,6 +94,7 @@ class Kernel:
     max_block_threads: int = 1024
     addend: int = 0
     product: Product | None = None
+    card_condition: str = "true"  # on `card_sm`, which PTX built for an older card cannot know
 
     @property
     def flops(self) -> int:

@@ -93,9 +93,9 @@ static const char *read_properties(int device, gpu_properties *properties)
 }
 
 /* Only the code that the driver picked for this card knows which kernels it has. */
-static const char *ask_available(gpu_context *context, bool *on_device)
+static const char *ask_available(gpu_context *context, int card_sm, bool *on_device)
 {
-    void *parameters[] = {&on_device};
+    void *parameters[] = {&on_device, &card_sm};
     const RUNTIME(Error_t) launched =
         RUNTIME(LaunchKernel)((const void *)list_available, dim3(1), dim3(1), parameters, 0, 0);
     if (launched != RUNTIME(Success))
@@ -114,7 +114,7 @@ static const char *start_context(gpu_context *context, gpu_properties *propertie
     PASS_ON(read_properties(context->device, properties));
     CALL(EventCreate, &context->started);
     CALL(Malloc, (void **)&on_device, sizeof context->available);
-    const char *failure = ask_available(context, on_device);
+    const char *failure = ask_available(context, atoi(properties->architecture + 3), on_device);
     const RUNTIME(Error_t) freed = RUNTIME(Free)(on_device);
     return failure || freed == RUNTIME(Success) ? failure : reason("Free", freed);
 }

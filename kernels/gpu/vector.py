@@ -69,6 +69,9 @@ def _word_of(addend: float, number: Format) -> int:
 def _kernel(op: str, number: Format, condition: str, c: float, step: list[Statement]) -> Kernel:
     word = f"{number.name}_word"
     addend = _word_of(c, number)
+    # Half of all 16-bit additions go to a pipe that has only x * 1 + c, and no room for a second
+    # literal. A term that the compiler cannot know to be zero puts c into a register.
+    hidden = " + threadIdx.y" if op == "add" and number.bits == 16 else ""
     return Kernel(
         name=f"{op}_{number.name}",
         family=f"VECTOR_{op.upper()}",
@@ -76,7 +79,7 @@ def _kernel(op: str, number: Format, condition: str, c: float, step: list[Statem
         before=[
             f"const uint64_t *start = (const uint64_t *)arguments.data + threadIdx.x * {CHAINS};",
             *(f"{word} x{chain} = same_bits<{word}>(start[{chain}]);" for chain in range(CHAINS)),
-            f"const {word} c = same_bits<{word}>({addend:#x}ULL);",
+            f"const {word} c = same_bits<{word}>({addend:#x}ULL{hidden});",
         ],
         step=step,
         after=[report_chains(CHAINS)],
