@@ -5,11 +5,6 @@
 #include "sweep/gpu/shape.h"
 #include "sweep/gpu/verify.h"
 
-#include "base/clock.h"
-
-/* A rest after each burst keeps the mean power under the limit, and so the clock up. */
-static const double REST_PER_BURST_SECOND = 0.5;
-
 static void note(const struct gpu_card *card, struct result *result, const char *topic,
                  const char *text)
 {
@@ -70,6 +65,8 @@ static bool plan_jobs(struct device *device, bool sustained, struct plan *plan,
     if (sustained)
         gpu_plan_sustained(&planner);
     note_missing_roofs(&planner, result);
+    if (!text_empty(card->left_out))
+        note(card, result, "devices", card->left_out);
     if (card->largest_set_bytes > gpu_usable_bytes(card)) {
         card->largest_set_bytes = gpu_usable_bytes(card);
         note(card, result, "memory",
@@ -152,11 +149,8 @@ static bool run_job(struct device *device, const struct job *job, uint64_t amoun
     if (!recipe->kernel)
         return error_set(error, ERROR_FAILED, "an idle point has nothing to run");
     const gpu_launch launch = gpu_describe_launch(card, recipe, &recipe->shape, amount);
-    if (!gpu_time_launch(card, &launch, sample, error))
-        return false;
-    if (text_equal(job->point.mode, MODE_BURST))
-        clock_sleep(REST_PER_BURST_SECOND * sample->seconds);
-    return true;
+    return text_equal(job->point.mode, MODE_BURST) ? gpu_time_burst(card, &launch, sample, error)
+                                                   : gpu_time_launch(card, &launch, sample, error);
 }
 
 static void close_card(struct device *device)

@@ -53,6 +53,7 @@ struct gpu_card {
     gpu_properties properties;
     const struct gpu_architecture *architecture;
     uint64_t largest_set_bytes; /* that the plan uses */
+    const char *left_out;       /* on the first card: why another did not open */
     struct gpu_buffers buffers;
     ARRAY_OF(struct gpu_recipe) recipes;
 };

@@ -3,8 +3,7 @@
 #include <math.h>
 
 /* Long enough to hide the start and end of a kernel, and far too short for power capping. */
-static const double ROOF_SAMPLE_SECONDS = 4e-3;
-static const double CURVE_SAMPLE_SECONDS = 2e-3;
+static const double SAMPLE_SECONDS = 2e-3;
 
 static const uint64_t DRAM_SET_BYTES = UINT64_C(4) << 30U;
 static const uint64_t TRANSFER_BYTES = UINT64_C(128) << 20U;
@@ -34,7 +33,7 @@ struct gpu_planner gpu_planner_start(struct gpu_card *card, struct plan *plan)
     const struct gpu_level levels[GPU_LEVEL_COUNT] = {
         {"shared", GPU_PATH_SHARED, shared, 0, UINT64_MAX, true},
         {"L1", GPU_PATH_CACHED, larger(l1 / 8, 2 * one_tile_each), 0, UINT64_MAX, true},
-        {"L2", GPU_PATH_UNCACHED, l2 * 3 / 10, l2 / 32, l2 * 11 / 20, true},
+        {"L2", GPU_PATH_UNCACHED, l2 * 9 / 20, l2 / 32, l2 * 11 / 20, true},
         {"DRAM", GPU_PATH_UNCACHED, DRAM_SET_BYTES, 8 * l2, UINT64_MAX, true},
     };
     struct gpu_planner planner = {.card = card, .plan = plan};
@@ -77,7 +76,7 @@ struct gpu_draft gpu_draft_blank(const struct gpu_planner *planner, const char *
 {
     const struct device_info *info = &planner->card->device.info;
     struct gpu_draft draft = {
-        .job = {.point = point_blank(), .sample_seconds = ROOF_SAMPLE_SECONDS},
+        .job = {.point = point_blank(), .sample_seconds = SAMPLE_SECONDS},
         .recipe = {.streams = (uint32_t)gpu_stream_counts(planner->card->options).items[0],
                    .most_bytes = UINT64_MAX},
     };
@@ -153,7 +152,6 @@ struct gpu_draft gpu_draft_mixed(struct gpu_planner *planner, const char *precis
         draft_kernel(planner, ROLE_MIXED, GPU_STREAM_MIXED, level->path, precision), level);
     if (flops_per_element % 2)
         draft.job.point.op = flops_per_element == 1 ? "add" : "fma+add";
-    draft.job.sample_seconds = CURVE_SAMPLE_SECONDS;
     draft.recipe.flops_per_element = (uint32_t)flops_per_element;
     draft.recipe.brief_search = true;
     /* One pass is the least that can be timed, and much arithmetic makes it long. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "kernels/gpu/number.h"
 #include "sweep/gpu/buffers.h"
 
@@ -9,6 +10,8 @@ enum {
     MOST_ROUNDS = 65535, /* the height of a grid */
     MOST_TIMED_BLOCKS = 256,
 };
+
+static const double REST_PER_BURST_SECOND = 0.6;
 
 /* Odd, and 5 modulo 8, which gives the generator of stored values its longest period. */
 static const uint32_t KEY = 0x9e3779b5;
@@ -130,6 +133,15 @@ bool gpu_time_launch(struct gpu_card *card, const gpu_launch *launch, struct sam
     if (!launch_with_stopwatch(card, launch, &sample->seconds, &stopwatch, error))
         return false;
     sample->clock_ghz = clock_ghz(&card->properties, stopwatch);
+    return true;
+}
+
+bool gpu_time_burst(struct gpu_card *card, const gpu_launch *launch, struct sample *sample,
+                    struct error *error)
+{
+    if (!gpu_time_launch(card, launch, sample, error))
+        return false;
+    clock_sleep(REST_PER_BURST_SECOND * sample->seconds);
     return true;
 }
 

@@ -23,6 +23,10 @@ bool gpu_load_operands(struct gpu_card *card, const gpu_kernel *kernel, uint64_t
 bool gpu_time_launch(struct gpu_card *card, const gpu_launch *launch, struct sample *sample,
                      struct error *error);
 
+/* The same, and then a rest that keeps the mean power under the limit, and so the clock up. */
+bool gpu_time_burst(struct gpu_card *card, const gpu_launch *launch, struct sample *sample,
+                    struct error *error);
+
 /* Finds the rate of the card's timer, where the runtime does not give it, by timing one block of
  * the launch. */
 bool gpu_calibrate_timer(struct gpu_card *card, const gpu_launch *launch, struct error *error);

@@ -118,6 +118,30 @@ static bool check_choice(const struct sweep_options *options, const struct vendo
     return true;
 }
 
+/* A card that is busy or unsupported spares the others, unless the user named it. */
+static bool open_cards(const struct sweep_options *options, const struct vendor *vendors,
+                       struct device_list *devices, struct error *error)
+{
+    const size_t first = devices->count;
+    const char *left_out = "";
+    int number = 0;
+    for (size_t v = 0; v < MODULE_COUNT; v++) {
+        for (int index = 0; index < vendors[v].device_count; index++, number++) {
+            const bool named = int_list_contains(&options->gpus, number);
+            if ((options->gpus.count && !named) ||
+                open_card(options, vendors[v].module, index, number, devices, error))
+                continue;
+            if (named)
+                return false;
+            left_out = text_format("%s%s%s", left_out, *left_out ? "; " : "", error->message);
+        }
+    }
+    if (devices->count == first)
+        return error_set(error, ERROR_FAILED, "%s", left_out);
+    ((struct gpu_card *)devices->items[first])->left_out = left_out;
+    return true;
+}
+
 bool gpu_open(const struct sweep_options *options, struct device_list *devices, struct error *error)
 {
     struct vendor vendors[MODULE_COUNT] = {0};
@@ -128,13 +152,5 @@ bool gpu_open(const struct sweep_options *options, struct device_list *devices, 
             vendors[v].device_count = 0;
     if (!check_choice(options, vendors, error))
         return false;
-    int number = 0;
-    for (size_t v = 0; v < MODULE_COUNT; v++) {
-        for (int index = 0; index < vendors[v].device_count; index++, number++) {
-            const bool chosen = !options->gpus.count || int_list_contains(&options->gpus, number);
-            if (chosen && !open_card(options, vendors[v].module, index, number, devices, error))
-                return false;
-        }
-    }
-    return true;
+    return open_cards(options, vendors, devices, error);
 }

@@ -1,7 +1,6 @@
 /* The short points of a GPU: its roofs, a ladder of working sets, and the curves between. */
 #include "sweep/gpu/jobs.h"
 
-static const double SWEEP_SAMPLE_SECONDS = 2e-3;
 enum { MOST_DEFAULT_FLOPS = 512 };
 
 /* A roof is measured in every shape that the user listed. */
@@ -72,7 +71,6 @@ static void plan_rung(struct gpu_planner *planner, gpu_path path, uint64_t bytes
     };
     struct gpu_draft draft = gpu_draft_bandwidth(planner, GPU_STREAM_LOAD, &rung);
     draft.job.point.role = ROLE_SWEEP;
-    draft.job.sample_seconds = SWEEP_SAMPLE_SECONDS;
     draft.recipe.brief_search = true;
     gpu_append(planner, on_streams(draft, streams));
 }

@@ -11,7 +11,9 @@ static const double PARTIAL_LOAD_SECONDS = 1.0;
 static const double IDLE_SECONDS = 1.0;
 static const double LAUNCH_SECONDS = 0.025;
 
-static const double PARTIAL_LOADS[] = {0.25, 0.5};              /* of the SMs */
+static const double PARTIAL_LOADS[] = {0.25, 0.5}; /* of the SMs */
+/* A quarter of the SMs already saturate DRAM, which would give one rate twice. */
+static const double DRAM_LOAD_FACTOR = 0.25;
 static const int CURVE_FLOPS[] = {4, 16, 32, 48, 64, 128, 512}; /* per FP64 element */
 
 static struct gpu_draft lasting(const struct gpu_planner *planner, struct gpu_draft draft,
@@ -37,7 +39,9 @@ static void append_partial_loads(struct gpu_planner *planner, struct gpu_draft d
     draft.job.point.role = ROLE_ENERGY;
     draft.recipe.streams = 1;
     draft.recipe.threads = (uint32_t)draft.recipe.kernel->max_block_threads;
-    const double multiprocessors = planner->card->properties.multiprocessors;
+    const double multiprocessors =
+        planner->card->properties.multiprocessors *
+        (text_equal(draft.job.point.level, "DRAM") ? DRAM_LOAD_FACTOR : 1);
     const uint64_t whole_bytes = draft.recipe.working_set_bytes;
     for (size_t i = 0; i < COUNT_OF(PARTIAL_LOADS); i++) {
         draft.recipe.blocks = (uint32_t)larger((uint64_t)(PARTIAL_LOADS[i] * multiprocessors), 1);

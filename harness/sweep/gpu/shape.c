@@ -12,6 +12,10 @@ static const int BLOCK_SIZES[] = {256, 1024, 512, 128};
 static const uint32_t SHORT_BLOCK_STEPS[] = {1, 4, 2};
 enum { BRIEF_BLOCK_SIZES = 2, BRIEF_SHORT_BLOCK_STEPS = 2 };
 
+/* Rounds overlap, so two warps of an SM may want one tile at once, and L2 sends it only once.
+ * From this size on, that is under 1% of the loads. */
+enum { LEAST_SHORT_BLOCK_TILES = 4096 };
+
 struct search {
     struct gpu_card *card;
     const struct gpu_recipe *recipe;
@@ -82,6 +86,8 @@ static bool offer_short_blocks(struct search *search, uint32_t threads, struct e
 {
     const size_t count =
         search->recipe->brief_search ? BRIEF_SHORT_BLOCK_STEPS : COUNT_OF(SHORT_BLOCK_STEPS);
+    if (source_tiles(search) < LEAST_SHORT_BLOCK_TILES)
+        return true;
     for (size_t i = 0; i < count; i++) {
         const uint32_t tiles = threads / GPU_TILE_THREADS * SHORT_BLOCK_STEPS[i];
         const struct gpu_shape shape = {(uint32_t)(source_tiles(search) / tiles), threads, tiles,
@@ -160,7 +166,7 @@ static bool time_shape(struct search *search, const struct gpu_shape *shape, dou
         const gpu_launch launch =
             gpu_describe_launch(search->card, search->recipe, shape, (uint64_t)amount);
         struct sample sample;
-        if (!gpu_time_launch(search->card, &launch, &sample, error))
+        if (!gpu_time_burst(search->card, &launch, &sample, error))
             return false;
         expected = work_in(&sample) / sample.seconds;
         *rate = fmax(*rate, expected);

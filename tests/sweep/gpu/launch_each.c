@@ -6,7 +6,7 @@
 #include "sweep/device.h"
 
 static const double LAUNCH_SECONDS = 2e-3;
-static const int FLOPS_PER_ELEMENT = 63; /* takes every branch of a mixed kernel */
+static const int FLOPS_PER_ELEMENT = 127; /* takes every branch of a mixed kernel */
 
 static void tell_profiler(const char *function_name)
 {

@@ -33,7 +33,8 @@ struct gpu_context {
 
 /* two: a second card. amd: an MI250 behind hip.so, and no CUDA driver. no_driver: neither.
  * little_memory: reports little free. stolen_memory: gives far less than it reports.
- * wrong_output and failed_launch: these strike the FP32 kernels. no_pinned_memory. old_module. */
+ * wrong_output and failed_launch: these strike the FP32 kernels. no_pinned_memory. old_module.
+ * busy: the first card does not open. */
 static bool scenario(const char *word)
 {
     const char *words = getenv("ERT_SIMULATED_GPU");
@@ -65,6 +66,8 @@ static uint64_t free_bytes(void)
 
 static const char *open_context(int device, gpu_context **context, gpu_properties *properties)
 {
+    if (device == 0 && scenario("busy"))
+        return "simulated busy card";
     *properties = (gpu_properties){
         .name = "Simulated GPU",
         .multiprocessors = MULTIPROCESSORS,

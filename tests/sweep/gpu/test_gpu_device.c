@@ -138,7 +138,8 @@ TEST(sustained_points_fit_their_time_and_give_each_term_two_partial_loads)
             seconds += job->sustain_seconds + 0.35;
         if (text_equal(job->point.role, ROLE_ENERGY)) {
             assert_ok(measure(&bench, job, &sample), bench.error);
-            assert_int_equal(job->point.units, partial_loads++ % 2 ? 4 : 2);
+            const int units = partial_loads++ % 2 ? 4 : 2;
+            assert_int_equal(job->point.units, text_equal(job->point.level, "DRAM") ? 1 : units);
         }
     }
     assert_int_equal(partial_loads, 2 * (4 + 4 + 6));
@@ -197,6 +198,19 @@ TEST(a_fault_spoils_only_its_own_point)
     }
 }
 
+TEST(a_busy_card_is_left_out_unless_it_was_named)
+{
+    struct bench bench = {0};
+    start(&bench, "two busy", false);
+    assert_string_equal(bench.devices.items[0]->info.device, "gpu1");
+    assert_contains(bench.result.notes.items[0].text, "cannot open gpu0: simulated busy card");
+    finish(&bench);
+    assert_false(open_scenario(&bench, "busy"));
+    int both[] = {0, 1};
+    bench.options.gpus = (struct int_list){both, 2, 2};
+    assert_false(open_scenario(&bench, "two busy"));
+}
+
 TEST(a_module_of_another_version_is_refused)
 {
     struct bench bench = {0};
@@ -215,6 +229,7 @@ int main(void)
         cmocka_unit_test(working_sets_shrink_to_the_free_memory),
         cmocka_unit_test(a_working_set_near_the_size_of_l2_is_never_called_dram),
         cmocka_unit_test(a_fault_spoils_only_its_own_point),
+        cmocka_unit_test(a_busy_card_is_left_out_unless_it_was_named),
         cmocka_unit_test(a_module_of_another_version_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

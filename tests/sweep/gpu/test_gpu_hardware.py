@@ -12,6 +12,7 @@ LAUNCH_EACH = BUILD / "tests/gpu_launch_each"
 VECTOR_OPS = {"dadd": 1, "dmul": 1, "dfma": 2, "fadd": 1, "fmul": 1, "ffma": 2}
 VECTOR_OPS.update(hadd=2, hmul=2, hfma=4)
 VECTOR = {f"sm__sass_thread_inst_executed_op_{op}_pred_on.sum": n for op, n in VECTOR_OPS.items()}
+HALF_FMA = next(metric for metric in VECTOR if "hfma" in metric)
 TENSOR_SOURCES = {"tf32": "tf32_dst_fp32", "bf16": "bf16_dst_fp32"}
 TENSOR = {
     precision: f"sm__ops_path_tensor_src_{TENSOR_SOURCES.get(precision, precision)}.sum"
@@ -30,7 +31,9 @@ METRICS = [*VECTOR, *TENSOR.values(), *(metric for metric, _ in TRAFFIC.values()
 def counted_flops(kernel, precision, isa, counts):
     if isa == "tensor":
         return counts[TENSOR[precision]]
-    return sum(counts[metric] * weight for metric, weight in VECTOR.items())
+    flops = sum(counts[metric] * weight for metric, weight in VECTOR.items())
+    # Half of all 16-bit additions run as x * 1 + c, which counts as an FMA.
+    return flops - 2 * counts[HALF_FMA] * kernel.startswith("add_")
 
 
 class HardwareTest(ScratchTest):
@@ -77,7 +80,9 @@ class HardwareTest(ScratchTest):
     @needs("compute-sanitizer")
     def test_compute_sanitizer_is_clean(self):
         for tool in ("memcheck", "initcheck", "synccheck", "racecheck"):
-            done = run(["compute-sanitizer", "--tool", tool, LAUNCH_EACH], status=None)
+            # Races are looked for in shared memory, and slowly.
+            only = ["--kernel-name", "regex=shared|wgmma"] if tool == "racecheck" else []
+            done = run(["compute-sanitizer", "--tool", tool, *only, LAUNCH_EACH], status=None)
             if "Device not supported" in done.stdout:
                 self.skipTest("compute-sanitizer does not support this device")
             print(tool, done.stdout.splitlines()[-1])
