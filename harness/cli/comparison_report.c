@@ -6,7 +6,7 @@
 #include "cli/printing.h"
 #include "record/headline.h"
 
-enum { MOST_ROWS = 60, MOST_DEVICES = 40, MOST_FAULTS = 4 };
+enum { MOST_ROWS = 60, MOST_DEVICES = 40, MOST_FAULTS = 4, MOST_NAME_BYTES = 52 };
 
 static const char *percent(double share)
 {
@@ -24,6 +24,21 @@ static const char *setting_of(const char *scope, const char *mode, int threads)
     const char *text = text_equal(scope, SCOPE_DEVICE) ? "" : scope;
     text = joined(text, ", ", threads ? counted(threads, "thread") : "");
     return joined(text, ", ", text_equal(mode, MODE_BURST) ? "" : mode);
+}
+
+/* A kernel's path can fill a screen. The start of its last name says the most. */
+static const char *shortened(const char *path)
+{
+    if (strlen(path) <= MOST_NAME_BYTES)
+        return path;
+    const char *name = path;
+    for (const char *at = path; *at; at += at[0] == '\\' && at[1] ? 2 : 1)
+        name = *at == '/' ? at + 1 : name;
+    size_t length = strnlen(name, MOST_NAME_BYTES - strlen(".../..."));
+    while (length && name[length] && !text_utf8_length(name + length))
+        length--;
+    return text_format("%s%.*s%s", name == path ? "" : ".../", (int)length, name,
+                       name[length] ? "..." : "");
 }
 
 static const char *change_title(const struct change *change)
@@ -70,12 +85,13 @@ static int urgency_of(const struct change *change, bool several_hosts)
                : 3;
 }
 
-static void add_change_row(struct table *table, const struct change *change, bool several_hosts)
+static void add_change_row(struct table *table, const struct change *change, bool several_hosts,
+                           bool all)
 {
     const char *device = joined(several_hosts ? change->host : "", " ", change->device);
     table_add_text(table,
                    joined(device, ", ", setting_of(change->scope, change->mode, change->threads)));
-    table_add_text(table, change_title(change));
+    table_add_text(table, all ? change_title(change) : shortened(change_title(change)));
     table_add_text(table, figure_or_blank(change->baseline));
     table_add_text(table, figure_or_blank(change->value));
     table_add_text(table, change->unit);
@@ -100,7 +116,7 @@ static size_t print_changes(const struct comparison *comparison, bool all)
     ARRAY_EACH (change, &comparison->changes) {
         size_t *left = &room[urgency_of(change, several_hosts)];
         if (*left)
-            add_change_row(&table, change, several_hosts);
+            add_change_row(&table, change, several_hosts, all);
         *left -= *left > 0;
     }
     size_t shown = table_row_count(&table);

@@ -7,8 +7,6 @@
 static const double NEAR_PEAK_SHARE = 0.9;
 /* Under this share of its level's bandwidth, a point has left the memory roof. */
 static const double OFF_MEMORY_ROOF_SHARE = 0.7;
-/* A mixed kernel must beat the pure one by more than the clock wanders. */
-static const double BEATS = 1.03;
 
 static bool is_pure(const struct rated_point *rated)
 {
@@ -105,11 +103,11 @@ static bool offer_mixed(struct team_fit *fit, size_t pure_end, struct roof roof,
     struct roof *held = team_find_roof(fit, &roof);
     if (held && isfinite(held->value)) {
         roof.limit_per_cycle = held->limit_per_cycle;
-        *held = roof.value > BEATS * held->value ? roof : *held;
+        *held = roof.value > MIXED_BEATS_FACTOR * held->value ? roof : *held;
         return true;
     }
     double peak = pure_peak(fit, pure_end, &roof);
-    if (roof.value <= BEATS * peak)
+    if (roof.value <= MIXED_BEATS_FACTOR * peak)
         return true;
     if (flattens(fit, points, count))
         return team_offer_roof(fit, roof);

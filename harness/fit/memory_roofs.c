@@ -194,6 +194,26 @@ static bool offer_pattern(struct team_fit *fit, struct rated_point *points, size
     return offer_no_value(fit, points, level, first_refused.flags, first_refused.refusal);
 }
 
+static bool adds_nothing(const struct team_fit *fit, const struct roof *mixed)
+{
+    for (size_t i = fit->first_roof; i < fit->output->roofs.count; i++) {
+        const struct roof *roof = &fit->output->roofs.items[i];
+        if (!roof_compare_names(roof, mixed) && !text_equal(roof->op, ROLE_MIXED) &&
+            !(mixed->value > MIXED_BEATS_FACTOR * fmax(roof->value, 0)))
+            return true;
+    }
+    return false;
+}
+
+/* A mixed kernel repeats one of the patterns, so it keeps its row only if it is clearly faster. */
+static void drop_needless_mixed_rows(struct team_fit *fit)
+{
+    struct roof *roofs = fit->output->roofs.items;
+    for (size_t i = fit->output->roofs.count; i-- > fit->first_roof;)
+        if (text_equal(roofs[i].op, ROLE_MIXED) && adds_nothing(fit, &roofs[i]))
+            roofs[i] = roofs[--fit->output->roofs.count];
+}
+
 bool fit_memory_roofs(struct team_fit *fit)
 {
     struct rated_point *scratch = calloc(fit->count + 1, sizeof *scratch);
@@ -217,6 +237,7 @@ bool fit_memory_roofs(struct team_fit *fit)
             ok = ok && (!wanted || offer_plateau(fit, ladder, level, evidence, scratch));
     }
     free(scratch);
+    drop_needless_mixed_rows(fit);
     return ok;
 }
 

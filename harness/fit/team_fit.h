@@ -12,6 +12,9 @@
 #define TOPIC_LIMIT "limit"
 #define TOPIC_ROOFS "roofs"
 
+/* A mixed kernel sets a roof only if it beats the pure ones by more than the clock wanders. */
+#define MIXED_BEATS_FACTOR 1.03
+
 struct team_fit {
     struct team team;
     struct rated_point *points; /* the steps reorder these, but not the ladders' */

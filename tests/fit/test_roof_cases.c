@@ -211,6 +211,20 @@ TEST(a_mixed_kernel_that_clearly_beats_a_roof_raises_it)
     result_free(&result);
 }
 
+TEST(a_mixed_kernel_has_a_memory_row_only_if_it_clearly_beats_the_patterns)
+{
+    struct result result = result_blank();
+    add(&result, ROLE_BANDWIDTH, "load", "L1", KIB, 80, 0);
+    add(&result, ROLE_BANDWIDTH, "update", "L1", KIB, 100, 0);
+    add(&result, ROLE_BANDWIDTH, "update", "DRAM", GIB, 10, 0);
+    add(&result, ROLE_MIXED, "fma", "L1", KIB, 102, 10);
+    add(&result, ROLE_MIXED, "fma", "DRAM", GIB, 11, 1);
+    must_fit(&result);
+    assert_int_equal(result.roofs.count, 4);
+    assert_close(roof_value(&result, "DRAM", "mixed"), 11, 1e-12);
+    result_free(&result);
+}
+
 TEST(one_point_per_level_is_named_by_the_cache_sizes)
 {
     struct result result = result_blank();
@@ -286,6 +300,7 @@ int main(void)
         cmocka_unit_test(a_gpus_kernels_are_trusted_for_their_levels),
         cmocka_unit_test(sustained_points_make_roofs_of_their_own_and_energy_points_none),
         cmocka_unit_test(a_mixed_kernel_that_clearly_beats_a_roof_raises_it),
+        cmocka_unit_test(a_mixed_kernel_has_a_memory_row_only_if_it_clearly_beats_the_patterns),
         cmocka_unit_test(one_point_per_level_is_named_by_the_cache_sizes),
         cmocka_unit_test(a_table_of_levels_loses_its_outlier_and_may_give_a_lower_bound),
         cmocka_unit_test(equal_speeds_at_two_levels_are_no_compute_roof),
