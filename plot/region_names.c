@@ -78,7 +78,7 @@ static const char *distinct_name(const struct entry *entries, size_t count,
             }
             break;
         }
-    int parent = entry->listed->region->parent;
+    int parent = profile ? entry->listed->region->parent : NO_REGION;
     const char *prefix = "";
     if (has_namesake && parent != NO_REGION) {
         size_t own = display_width(entry->shortened);

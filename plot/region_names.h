@@ -6,7 +6,7 @@
 
 /* Sets the `name` of the first `count` regions, to at most about `width` characters. Names that
  * shorten to the same text, as those of Kokkos kernels do, show the part where they differ; equal
- * names show their parents. False when memory runs out. */
+ * names show their parents, unless `profile` is NULL. False when memory runs out. */
 bool name_regions(struct region_list *list, size_t count, const struct profile *profile,
                   size_t width);
 

@@ -74,7 +74,6 @@ static void draw_mark(struct chart *chart, const struct device_regions *view,
     chart_series(chart,
                  (struct series){text_format("%d, %s", listed->number, mark->kind), .pen = pen});
     chart_sample(chart, x, y, describe_mark(view, listed, mark));
-    chart_key(chart, pen_marks(mark->pen, NUMBERED_RADIUS), mark->kind);
     if (pen.hollow)
         chart_footnote(chart, "A hollow mark lies beyond the edge that it is drawn at.");
 }
@@ -89,6 +88,7 @@ static int by_intensity(const void *left, const void *right)
 static void draw_numbered(struct chart *chart, const struct device_regions *view,
                           const struct listed_region *listed, struct region_marks marks)
 {
+    const struct region_marks nearest_first = marks;
     qsort(marks.items, marks.count, sizeof *marks.items, by_intensity);
     const char *number = text_format("%d", listed->number);
     if (marks.count > 1) {
@@ -98,6 +98,8 @@ static void draw_numbered(struct chart *chart, const struct device_regions *view
     }
     ARRAY_EACH (mark, &marks)
         draw_mark(chart, view, listed, mark);
+    ARRAY_EACH (mark, &nearest_first)
+        chart_key(chart, pen_marks(mark->pen, NUMBERED_RADIUS), mark->kind);
     if (marks.count)
         chart_label(chart, (struct label){number, .size = SMALL_SIZE + 1, .colour = COLOUR_INK,
                                           .bold = true, .beside = true, .optional = true});

@@ -105,15 +105,16 @@ static void tabulate(struct chart *chart, const struct device_regions *view)
         row.cells[4] = verdict->roof_name;
         row.cells[5] = verdict_share_text(verdict);
         chart_row(chart, row);
+        const char *tag = text_format("#%d", listed->number);
         if (words_contain(verdict->caveats, CAVEAT_ABOVE_ROOF))
-            above = join_texts(above, ", ", row.cells[0]);
+            above = join_texts(above, ", ", tag);
         if (words_contain(verdict->caveats, CAVEAT_OTHER_MACHINE))
             chart_footnote(chart, "The roofs were measured on another machine.");
         if (!verdict->mark_count)
-            unmarked = join_texts(unmarked, ", ", row.cells[0]);
+            unmarked = join_texts(unmarked, ", ", tag);
         else if (view->team && verdict->team.threads &&
                  verdict->team.threads < view->team->team.threads)
-            smaller = join_texts(smaller, ", ", row.cells[0]);
+            smaller = join_texts(smaller, ", ", tag);
     }
     if (*above)
         chart_footnote(

@@ -184,8 +184,9 @@ void make_spread_chart(struct chart *chart, const struct survey *survey, size_t 
         return;
     chart->title = text_or(members->typical->model, members->name);
     chart->subtitle = text_format("Spread over %s", members->name);
-    chart->explanation = "Each roof of each device, against the median of its kind. `ert compare` "
-                         "says which devices are really slow, and in what.";
+    chart->explanation =
+        "Each roof of each device, against the median of its kind. The command ert compare "
+        "says which devices are really slow, and in what.";
     chart->x = (struct axis){"Share of the median (%)", .scale = SCALE_LINEAR};
     chart->y = (struct axis){.scale = SCALE_ROWS, .low = -0.6, .high = (double)count - 0.4};
     chart->height = ROW_HEIGHT * ((double)count + 0.2);

@@ -6,7 +6,8 @@
 #include "plot/layout/spot.h"
 #include "plot/palette.h"
 
-enum { ROUNDS = 4 };
+/* With very many labels, one more round helps one of them and costs as much as the first. */
+enum { ROUNDS = 4, MANY_LABELS = 40 };
 static const double TOLERABLE_COST = 2;
 
 static void add_obstacle(struct page *page, struct scene *scene, struct obstacle obstacle)
@@ -108,7 +109,7 @@ static double play_rounds(struct page *page, struct scene *scene, size_t *order,
             best_cost = cost;
             memcpy(spots, trial, count * sizeof *spots);
         }
-        if (!promote_worst(order, count, trial, round))
+        if (count > MANY_LABELS || !promote_worst(order, count, trial, round))
             break;
     }
     return best_cost;

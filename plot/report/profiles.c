@@ -123,7 +123,7 @@ bool write_regions_section(FILE *stream, const struct gallery *gallery)
         const struct judged_profile *judged = &gallery->request.profiles[i];
         struct region_list regions;
         ok = list_working_regions(&regions, judged) &&
-             name_regions(&regions, MOST_LISTED, judged->profile, NAME_WIDTH);
+             name_regions(&regions, MOST_LISTED, NULL, NAME_WIDTH);
         html_element(stream, "h3", profile_title(judged));
         write_verdicts(stream, judged, &regions);
         write_tree(stream, judged->profile, !regions.count);
