@@ -137,36 +137,38 @@ static bool move_right_edge(struct chart *chart, double x)
     return gains && axis_is_logarithmic(&chart->x);
 }
 
-/* Keeps in `page` the frame and labels of the shape that suits the labels best. */
-static void choose_shape(struct page *page, struct chart *chart)
+/* Gives a zeroed page its frame and labels. Returns the cost; infinite for a pointless shape. */
+static double use_shape(struct page *page, struct chart *chart, double first_edge,
+                        const struct shape *shape)
 {
-    double first_edge = chart->x.high;
-    double best_edge = first_edge;
+    bool can_lengthen = move_right_edge(chart, ldexp(first_edge, shape->more_octaves));
+    if (shape->more_octaves && !can_lengthen)
+        return INFINITY;
+    place_frame(page, chart, chart->height > 0 ? chart->height : shape->height);
+    return shape->cost + place_labels(page, chart);
+}
+
+static const struct shape *best_shape(struct chart *chart, double first_edge)
+{
+    const struct shape *best = SHAPES;
     double best_cost = INFINITY;
     for (size_t i = 0; i < COUNT_OF(SHAPES) && SHAPES[i].cost < best_cost; i++) {
-        const struct shape *shape = &SHAPES[i];
-        bool can_lengthen = move_right_edge(chart, ldexp(first_edge, shape->more_octaves));
-        if ((shape->more_octaves && !can_lengthen) || (chart->height > 0 && i))
-            continue;
         struct page trial = {0};
-        place_frame(&trial, chart, chart->height > 0 ? chart->height : shape->height);
-        double cost = shape->cost + place_labels(&trial, chart);
+        double cost = use_shape(&trial, chart, first_edge, &SHAPES[i]);
+        page_free(&trial);
         if (cost < best_cost) {
-            page_free(page);
-            *page = trial;
             best_cost = cost;
-            best_edge = chart->x.high;
-        } else {
-            page_free(&trial);
+            best = &SHAPES[i];
         }
     }
-    move_right_edge(chart, best_edge);
+    return best;
 }
 
 bool page_lay_out(struct page *page, struct chart *chart)
 {
     *page = (struct page){0};
-    choose_shape(page, chart);
+    double first_edge = chart->x.high;
+    use_shape(page, chart, first_edge, chart->height > 0 ? SHAPES : best_shape(chart, first_edge));
     ARRAY_EACH (series, &page->nameless)
         chart->series.items[*series].samples.count = 0;
     add_titles(page, chart);
