@@ -120,10 +120,16 @@ static const char *without_middle(const char *name, size_t width)
     return text_format("%.*s" ELLIPSIS "%s", (int)(head_end - name), name, tail);
 }
 
+/* Its parameters are spelt T1, T2, ..., which tell a reader nothing. */
+static bool is_template_function(const char *name)
+{
+    return text_starts_with(name, "void ") && strstr(name, ">(");
+}
+
 const char *display_name(const char *name, size_t width)
 {
     name = text_or(name, "");
-    char *copy = display_width(name) > width ? strdup(name) : NULL;
+    char *copy = display_width(name) > width || is_template_function(name) ? strdup(name) : NULL;
     if (!copy)
         return without_middle(name, width);
     drop_signature(copy);

@@ -7,9 +7,9 @@
 /* The columns that the text takes on a terminal, whatever the locale. */
 size_t display_width(const char *text);
 
-/* An interned name of at most `width` columns (16 or more). One that fits is kept whole. A C++
- * function loses, in turn and only as far as needed, its return type and parameters, the
- * innermost template arguments and its outer namespaces; after that, any name loses its middle. */
+/* An interned name of at most `width` columns (16 or more). A C++ function loses its return type
+ * and parameters (a template always), then as far as needed the innermost template arguments and
+ * its outer namespaces; after that, any name loses its middle. */
 const char *display_name(const char *name, size_t width);
 
 /* Interned, with three digits: "1.25 ms", "48.0 J", "3.10 G" for an empty unit; "-" for NaN. */

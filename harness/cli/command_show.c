@@ -10,6 +10,7 @@
 #include "formats/document_tables.h"
 #include "formats/format.h"
 #include "formats/join.h"
+#include "record/result_select.h"
 
 enum { MOST_CHOICES = 32 };
 
@@ -17,6 +18,7 @@ struct request {
     const struct table_kind *table; /* or NULL */
     const char *format;
     const char *metrics;
+    const char *host, *device;
     struct view_request view;
     bool must_join, keep_apart;
 };
@@ -141,8 +143,13 @@ static bool convert(const char *format, struct document *document, struct view_l
         document->profiles.items[i] = views->items[i].profile;
         views->items[i].profile = whole;
     }
-    return format_writing(format)->write(document, stdout, error) ||
-           error_prefix(error, "--format %s", format);
+    const struct format *writer = format_writing(format);
+    bool holds_one_device = writer == &lbnl_format || (writer == &nersc_format && !views->count);
+    if (holds_one_device && document->result.devices.count > 1)
+        report_warning("--format %s holds one device, so this is the first; --host and --device "
+                       "choose another",
+                       format);
+    return writer->write(document, stdout, error) || error_prefix(error, "--format %s", format);
 }
 
 static void print_profiles(const struct document *document, const struct view_list *views)
@@ -214,7 +221,8 @@ static bool must_stay_apart(const struct document *documents, size_t count)
 static bool show(const struct request *request, struct document *documents, struct operands paths,
                  struct error *error)
 {
-    bool whole = !request->view.pattern && !request->view.flat;
+    bool whole =
+        !request->view.pattern && !request->view.flat && !request->host && !request->device;
     if (wants_report(request) && whole && must_stay_apart(documents, paths.count)) {
         for (size_t i = 0; i < paths.count; i++) {
             fputs(i ? "\n" : "", stdout);
@@ -228,6 +236,8 @@ static bool show(const struct request *request, struct document *documents, stru
             return false;
     if (are_files_of_one_profile(paths.items, paths.count) &&
         !document_merge_processes(documents, error))
+        return false;
+    if (!result_select(&documents->result, request->host, request->device, error))
         return false;
     bool has_path = paths.count == 1 && !text_equal(paths.items[0], "-");
     bool ready = request->must_join ? document_join(documents, error)
@@ -243,6 +253,9 @@ static int run(int argument_count, char **arguments)
          NULL},
         {"--format", "F", "text (the default), csv, json, or one of those below", flag_format,
          &request.format, NULL},
+        {"--host", "NAME", "only this host of a result", flag_text, &request.host, NULL},
+        {"--device", "NAME", "only this device of a result: cpu, gpu0, ...", flag_text,
+         &request.device, NULL},
         {"--filter", "PATTERN", "only regions with such a path, as in 'solve/**/axpy*'", flag_text,
          &request.view.pattern, NULL},
         {"--flat", NULL, "merge regions of equal name, wherever they ran", flag_switch,

@@ -102,7 +102,8 @@ static bool collect_marks(const struct result *result, const struct profile *pro
 
 static bool write_marks(const struct mark_list *marks, FILE *stream)
 {
-    /* plot_roofline.py takes the last of these lines for its one intensity. */
+    /* plot_roofline.py takes the last of these lines for its one intensity. A level that a
+     * kernel bypasses gives inf, which the scripts read and do not draw. */
     static const struct {
         const char *key;
         enum traffic_level level;
@@ -110,7 +111,7 @@ static bool write_marks(const struct mark_list *marks, FILE *stream)
     bool by_level = true;
     ARRAY_EACH (mark, marks)
         for (size_t i = 0; i < COUNT_OF(LEVELS); i++)
-            by_level = by_level && isfinite(mark->by_level[LEVELS[i].level]);
+            by_level = by_level && !isnan(mark->by_level[LEVELS[i].level]);
     for (size_t i = 0; i < (by_level ? COUNT_OF(LEVELS) : 1); i++) {
         fprintf(stream, "\n%s", by_level ? LEVELS[i].key : "AI");
         ARRAY_EACH (mark, marks)

@@ -111,9 +111,10 @@ static void read_head(struct replay *replay)
 
 static const char *describe_json_fault(const json_error_t *fault)
 {
-    const char *cause = strstr(fault->text, "end of file") && !strstr(fault->text, "file expected")
-                            ? "it ends too soon, as if cut short"
-                            : fault->text;
+    const char *cause =
+        strstr(fault->text, "near end of file") || strstr(fault->text, "premature end")
+            ? "it ends too soon, as if cut short"
+            : fault->text;
     return text_format("line %d: not valid JSON: %s", fault->line, cause);
 }
 

@@ -11,7 +11,7 @@
 static const double NOISE_MARGIN = 1.05;
 
 /* Arithmetic under this share may lack a roof: GPU compilers load constants with FP16 FMAs. */
-static const double NEGLIGIBLE_SHARE = 0.05;
+static const double NEGLIGIBLE_SHARE = 0.1;
 
 static struct demand demand_on(struct ceiling ceiling, double amount)
 {
