@@ -142,7 +142,14 @@ static struct gpu_draft at_level(struct gpu_draft draft, const struct gpu_level 
 struct gpu_draft gpu_draft_bandwidth(struct gpu_planner *planner, gpu_family family,
                                      const struct gpu_level *level)
 {
-    return at_level(draft_kernel(planner, ROLE_BANDWIDTH, family, level->path, NULL), level);
+    struct gpu_draft draft =
+        at_level(draft_kernel(planner, ROLE_BANDWIDTH, family, level->path, NULL), level);
+    /* L2 starts to write lines back to DRAM well before it is full of them. */
+    if (family != GPU_STREAM_LOAD && level == &planner->levels[GPU_L2]) {
+        const uint64_t bytes = larger(level->bytes / 3 * 2, level->least_bytes / 8 * 9);
+        draft.recipe.working_set_bytes = smaller(bytes, level->bytes);
+    }
+    return draft;
 }
 
 struct gpu_draft gpu_draft_mixed(struct gpu_planner *planner, const char *precision,
