@@ -67,10 +67,20 @@ static const json_t *first_of(const json_t *value)
     return value;
 }
 
+/* The tool itself writes the numbers of its configuration as text. */
+static double number_in(const json_t *value)
+{
+    if (!json_is_string(value))
+        return json_number_value(value);
+    char *end = NULL;
+    double number = strtod(json_string_value(value), &end);
+    return *end || !isfinite(number) ? 0 : number;
+}
+
 static int threads_of(const json_t *empirical, const char *part)
 {
-    double ranks = json_number_value(first_of(metadata_of(empirical, part, "MPI_PROCS")));
-    double threads = json_number_value(first_of(metadata_of(empirical, part, "OPENMP_THREADS")));
+    double ranks = number_in(first_of(metadata_of(empirical, part, "MPI_PROCS")));
+    double threads = number_in(first_of(metadata_of(empirical, part, "OPENMP_THREADS")));
     if (ranks < 1 && threads < 1)
         return any_metadata(empirical, "CONFIG") != NULL;
     return (int)fmin(fmax(ranks, 1) * fmax(threads, 1), 1e9);
@@ -102,7 +112,7 @@ static bool read_pairs(const json_t *section, const char *part, struct lbnl_plac
     for (size_t i = 0; i < json_array_size(pairs); i++) {
         const json_t *pair = json_array_get(pairs, i);
         const char *label = text_intern(json_string_value(json_array_get(pair, 0)));
-        double value = json_number_value(json_array_get(pair, 1));
+        double value = number_in(json_array_get(pair, 1));
         if (!*label || !(value > 0))
             return error_set(error, ERROR_INPUT,
                              "item %zu of \"%s\" should be a name and a positive number", i + 1,

@@ -33,7 +33,9 @@ def raw_rows(flops):
 class TheirFiles(ScratchTest):
     def test_roofs_and_data_sheet_values(self):
         gflops = [["FP64 GFLOPs", 100.5], ["FP32 GFLOPs", 201]]
-        path = save(self.folder / "r", their_json(gflops, [["L1", 400], ["DRAM", 40]], MPI_PROCS=2))
+        path = save(
+            self.folder / "r", their_json(gflops, [["L1", 400], ["DRAM", 40]], MPI_PROCS="2")
+        )
         rows = [[r[c] for c in ("name", "threads", "value", "flags")] for r in table("roofs", path)]
         self.assertEqual(rows[:2], [["FP64 FMA", "8", "100.5", ""], ["FP32 FMA", "8", "201", ""]])
         self.assertEqual(rows[4:], [["FP64", "", "120", "spec"], ["DRAM", "", "50", "spec"]])

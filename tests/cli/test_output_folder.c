@@ -1,0 +1,65 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/output_folder.h"
+#include "tests/support/unit.h"
+
+static char scratch[] = "/tmp/ert-test-XXXXXX";
+
+static int enter_scratch(__attribute__((unused)) void **state)
+{
+    return !mkdtemp(scratch) || chdir(scratch) != 0;
+}
+
+/* Fails if a test has left anything behind. */
+static int leave_scratch(__attribute__((unused)) void **state)
+{
+    return rmdir(scratch);
+}
+
+TEST(runs_of_one_second_get_folders_of_their_own)
+{
+    struct output_folder first, second;
+    struct output_request request = {.label = "fit"};
+    struct error error;
+    assert_ok(output_folder_open(&first, &request, &error), error);
+    assert_ok(output_folder_open(&second, &request, &error), error);
+    assert_true(text_starts_with(first.path, "results/fit-"));
+    assert_string_not_equal(first.path, second.path);
+    output_folder_abandon(&first);
+    output_folder_abandon(&second);
+    assert_int_equal(rmdir("results"), 0);
+}
+
+TEST(a_result_is_replaced_only_by_force)
+{
+    struct output_folder folder;
+    struct output_request request = {.path = "out/", .guarded = "*.json"};
+    struct error error;
+    assert_ok(output_folder_open(&folder, &request, &error), error);
+    const char *path = output_folder_file(&folder, "result.json");
+    struct atomic_file file;
+    assert_ok(atomic_file_open(&file, path, &error) && atomic_file_commit(&file, &error), error);
+    assert_false(output_folder_open(&folder, &request, &error));
+    assert_contains(error.message, "out/result.json exists");
+    request.force = true;
+    assert_ok(output_folder_open(&folder, &request, &error), error);
+
+    request.path = path;
+    assert_false(output_folder_open(&folder, &request, &error));
+    assert_contains(error.message, "is a file");
+    assert_int_equal(unlink(path), 0);
+    assert_int_equal(rmdir("out"), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_of_one_second_get_folders_of_their_own),
+        cmocka_unit_test(a_result_is_replaced_only_by_force),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
+}
