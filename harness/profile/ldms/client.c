@@ -89,8 +89,12 @@ bool ldms_client_open(struct ldms_client *client, struct error *error)
                          "it cannot use transport %s with authentication %s; check "
                          "KOKKOS_LDMS_XPRT, KOKKOS_LDMS_AUTH and ZAP_LIBPATH",
                          client->transport, client->authentication);
+    /* Besides an unknown host, this is where 4.5 finds that it lacks the authentication. */
     if (connect_by_name(client->connection, client->host, client->port, take_event, client) != 0)
-        client->state = LINK_UNREACHABLE;
+        return error_set(error, ERROR_FAILED,
+                         "the daemon at %s:%s cannot be reached with authentication %s; check "
+                         "KOKKOS_LDMS_HOST, KOKKOS_LDMS_PORT and KOKKOS_LDMS_AUTH",
+                         client->host, client->port, client->authentication);
     return ldms_client_check(client, error);
 }
 
