@@ -68,9 +68,7 @@ static void add_team_chart(struct curator *curator, const struct subject *subjec
     make(&chart, subject, team);
     const struct survey *survey = &curator->gallery->survey;
     const struct group *group =
-        survey->machine_count > 1 && !text_equal(team->team.scope, SCOPE_CLUSTER)
-            ? &survey->groups.items[subject->group]
-            : NULL;
+        survey->machine_count > 1 ? &survey->groups.items[subject->group] : NULL;
     if (group && group->member_count > 1)
         chart.subtitle = text_format("%s · median of %zu", chart.subtitle, group->member_count);
     hang(curator, &chart, name);
@@ -157,8 +155,9 @@ static void add_machines(struct curator *curator)
     for (size_t i = 0; i < survey->totals.count && i < MOST_SUBJECTS; i++) {
         const struct subject *total = &survey->totals.items[i];
         const char *ending = survey->totals.count > 1 ? name_part(total->device) : "";
-        add_team_chart(curator, total, total->headline, make_roofline_chart,
-                       roofline_name(curator, join_texts("roofline-cluster", "-", ending)));
+        make_roofline_chart(&chart, total, total->headline);
+        chart.title = device_is_gpu(total->device) ? "All GPUs together" : "All CPUs together";
+        hang(curator, &chart, roofline_name(curator, join_texts("roofline-cluster", "-", ending)));
     }
 }
 

@@ -186,7 +186,7 @@ static bool publish(const struct gallery *gallery, const char *path, struct char
         return false;
     }
     if (gallery->request.profile_count && !gallery->charts_regions)
-        report_warning("no region has both FLOPs and bytes, so none is on a chart; "
+        report_warning("no region has both FLOPs and bytes, so the roofline shows none; "
                        "ert_region_work() declares them where there are no counters");
     if (main_picture)
         report_status("Chart:  %s", main_picture);

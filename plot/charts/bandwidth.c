@@ -74,8 +74,10 @@ static void draw_roof(struct chart *chart, const struct roof *roof, struct exten
     chart_series(chart, (struct series){roof_name(roof), describe_roof(roof), .pen = pen});
     chart_sample(chart, span.low, roof->value, NULL);
     chart_sample(chart, span.high, roof->value, NULL);
-    chart_label(chart, (struct label){text_format("%s %s", roof_name(roof), rate), rate, LABEL_SIZE,
-                                      colour_for_text(pen.colour), .along = 0.5});
+    chart_label(chart, (struct label){
+                           text_format("%s %s", roof_name(roof), rate),
+                           text_format("%s %.*s", roof_name(roof), (int)strcspn(rate, " "), rate),
+                           LABEL_SIZE, colour_for_text(pen.colour), .along = 0.5});
 }
 
 static void draw_cache(struct chart *chart, const struct cache_size *cache)

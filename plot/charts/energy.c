@@ -14,7 +14,7 @@ static const double LINE_WIDTH = 1.9, MARK_RADIUS = 3.6, CAPPED_TINT = 0.35;
 enum { STEPS_PER_OCTAVE = 8 };
 
 struct curve {
-    const char *name, *precision, *level;
+    const char *name, *flop_term;
     struct energy_model model;
     struct point_list points; /* may be empty */
     struct pen pen;
@@ -68,9 +68,9 @@ static void add_curve(struct energy_chart *maker, const char *precision, const c
         headline_fma(maker->team, text_empty(precision) ? NULL : precision, isa_is_matrix(isa));
     const struct roof *memory =
         text_empty(level) ? main_memory_roof(maker->team) : headline_memory(maker->team, level);
-    struct curve curve = {join_texts(arithmetic_name(precision, isa), ", ", level), precision,
-                          level, energy_model_of(maker->result, NULL, compute, memory),
-                          .points = points};
+    struct curve curve = {join_texts(arithmetic_name(precision, isa), ", ", level),
+                          compute ? energy_flop_term(compute->precision, compute->isa) : "",
+                          energy_model_of(maker->result, NULL, compute, memory), .points = points};
     for (size_t i = 0; i < maker->curve_count; i++)
         if (text_equal(maker->curves[i].name, curve.name))
             return;
@@ -279,6 +279,7 @@ static void draw_power_level(struct energy_chart *maker, const char *term, const
 static void tabulate_costs(struct energy_chart *maker)
 {
     struct chart *chart = maker->chart;
+    const struct team *team = &maker->team->team;
     for (const struct curve *curve = maker->curves; curve < maker->curves + maker->curve_count;
          curve++) {
         if (!energy_model_is_complete(&curve->model))
@@ -286,15 +287,15 @@ static void tabulate_costs(struct energy_chart *maker)
         if (!chart->table.count)
             chart_row(chart, (struct table_row){{"", "Kernel", "pJ/FLOP", "pJ/byte",
                                                  "Equal cost at", "Best GFLOP/J"}});
-        double best = NAN;
-        ARRAY_EACH (point, &curve->points)
-            best = fmax(best, measured_value(maker, point));
+        const struct energy_term *best =
+            energy_term_find(maker->result, team->host, team->device, maker->covers,
+                             energy_best_term(curve->flop_term));
         chart_row(chart, (struct table_row){
                              {"", curve->name, format_figure(curve->model.flop_picojoules),
                               format_figure(curve->model.byte_picojoules),
                               text_format("%s FLOP/byte",
                                           format_figure(energy_model_balance(&curve->model))),
-                              format_figure(best)}});
+                              format_figure(best ? best->value : NAN)}});
     }
 }
 

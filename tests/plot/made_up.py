@@ -122,7 +122,7 @@ def gpu(host="node1", device="gpu0"):
     costs = {"flop_fp64": 14.8, "flop_fp32": 5.5, "byte_DRAM": 125}
     energy = [
         {**team, "covers": "board", "term": term, "value": value, "unit": unit}
-        for unit, values in (("W", terms), ("pJ", costs))
+        for unit, values in (("W", terms), ("pJ", costs), ("GFLOP/J", {"best_fp64": 51.7}))
         for term, value in values.items()
     ]
     devices = [{**team, "model": "Example GPU 80GB", "units": 132}]

@@ -82,6 +82,7 @@ class Results(PlotTest):
     def test_energy_follows_the_model_until_the_cap_and_then_the_points(self):
         self.plot(made_up.result(made_up.gpu()))
         self.assert_says("power", "power cap 700 W", "constant 150 W", "throttled")
+        self.assert_says("energy", "14.8\n125\n8.45 FLOP/byte\n51.7")
         intensity, watts = series(self.out / "power.gp")["FP64, DRAM, model"][0]
         self.assertAlmostEqual(watts, 150 + 3.2 * (125 + 14.8 * intensity), places=2)
         data = series(self.out / "energy.gp")
@@ -99,8 +100,12 @@ class Results(PlotTest):
         self.assert_says("roofline", "0.json: DRAM 150 GB/s", "1.json: DRAM 300 GB/s")
 
     def test_a_large_cluster_names_its_slow_nodes_and_no_other(self):
-        self.plot(made_up.cluster(10_000, slow={17, 4242}))
-        self.assertEqual(self.charts(), {"roofline", "spread"})
+        cluster = made_up.cluster(10_000, slow={17, 4242})
+        cluster["roofs"].append(made_up.memory_roof({"scope": "cluster"}, "DRAM", 4e6))
+        self.plot(cluster)
+        self.assertEqual(self.charts(), {"roofline", "spread", "roofline-cluster"})
+        self.assert_says("roofline", "median of 10000")
+        self.assert_says("roofline-cluster", "All CPUs together", "DRAM 4.00 PB/s")
         named = {text for text in texts(self.out / "spread.svg") if text.startswith("node")}
         self.assertEqual(named, {"node17", "node4242"})
         self.assertLess(sum(path.stat().st_size for path in self.out.iterdir()), 300_000)
