@@ -68,6 +68,7 @@ static int run_doctor(int argument_count, char **arguments)
         (*gpu)->functions->close(*gpu);
     ARRAY_FREE(&gpus);
     doctor_counters();
+    doctor_mpi();
     doctor_charts();
     return STATUS_DONE;
 }

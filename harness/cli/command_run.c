@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "cli/cluster/cluster.h"
 #include "cli/measure.h"
 #include "cli/messages.h"
 
@@ -134,6 +135,7 @@ static bool parse(int count, char **arguments, struct run_request *request, stru
 
 static int run(int count, char **arguments)
 {
+    cluster_join();
     struct run_request request = {.command = "ert"};
     for (int i = 0; i < count; i++)
         request.command = text_format("%s %s", request.command, arguments[i]);

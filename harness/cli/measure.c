@@ -1,9 +1,9 @@
 #include "cli/measure.h"
 
-#include <sys/utsname.h>
-
 #include "base/clock.h"
 #include "build_info.h"
+#include "cli/cluster/cluster.h"
+#include "cli/cluster/launcher.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
@@ -11,9 +11,13 @@
 #include "record/result_json.h"
 #include "sweep/sweep.h"
 
-struct node {
+/* This rank's part of the run. */
+struct work {
     struct device_list devices;
-    struct sweep *sweeps; /* by device */
+    struct sweep *sweeps;      /* by device */
+    struct device_list served; /* the CPU, where another rank samples it */
+    struct sweep_options gpu_options;
+    struct error failure, why_no_sensor;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -45,114 +49,174 @@ static struct run_info describe_run(const struct run_request *request)
     return run;
 }
 
-static bool open_devices(const struct run_request *request, struct device_list *devices,
+/* Of the ranks that share a node, the first measures its CPU and speaks of its missing GPUs. */
+static bool open_devices(const struct run_request *request, struct work *work,
                          struct result *result, struct error *error)
 {
+    const struct sweep_options *options = &request->options;
+    struct node *node = cluster_node();
     bool all = !request->cpu && !request->gpu;
-    if ((all || request->cpu) && !cpu_open(&request->options, devices, error))
+    bool helps = node && node->seat != LEADING_SEAT;
+    if (node && !node_meet(node, all || request->gpu, error))
         return false;
-    if (!(all || request->gpu) || gpu_open(&request->options, devices, error))
+    if ((all || request->cpu) && !cpu_open(options, helps ? &work->served : &work->devices, error))
+        return false;
+    if (!(all || request->gpu) ||
+        (node ? node_open_gpus(options, &work->gpu_options, &work->devices, error)
+              : gpu_open(options, &work->devices, error)))
         return true;
     if (!all || error->kind == ERROR_INPUT)
         return false;
-    result_note(result, request->options.host, "", "gpu",
-                text_format("No GPU was measured: %s", error->message));
+    if (helps)
+        cluster_note_failure(result, error);
+    else
+        result_note(result, options->host, "", "gpu",
+                    text_format("No GPU was measured: %s", error->message));
     return true;
 }
 
-static bool plan_node(struct node *node, const struct sweep_options *options, struct result *result,
-                      struct error *error)
+static bool plan_work(struct work *work, const struct sweep_options *options,
+                      struct readiness *readiness, struct result *result, struct error *error)
 {
-    node->sweeps = calloc(node->devices.count, sizeof *node->sweeps);
-    if (!node->sweeps)
+    work->sweeps = calloc(work->devices.count + 1, sizeof *work->sweeps);
+    if (!work->sweeps)
         return error_out_of_memory(error);
-    size_t jobs = 0;
-    size_t sensors = 0;
-    struct error no_sensor = {0};
-    for (size_t i = 0; i < node->devices.count; i++) {
-        if (!sweep_plan(&node->sweeps[i], node->devices.items[i], options, result, error))
+    struct readiness sum = {0};
+    for (size_t i = 0; i < work->devices.count; i++) {
+        if (!sweep_plan(&work->sweeps[i], work->devices.items[i], options, result, error))
             return false;
-        jobs += node->sweeps[i].plan.count;
-        sensors += sweep_has_energy(&node->sweeps[i], &no_sensor);
+        sum.jobs += work->sweeps[i].plan.count;
+        sum.sensors += sweep_has_energy(&work->sweeps[i], &work->why_no_sensor);
+        sum.planned_seconds += work->sweeps[i].planned_seconds;
     }
-    if (options->energy == ENERGY_REQUIRED && !sensors)
-        return error_set(error, ERROR_FAILED, "--energy: %s", no_sensor.message);
-    return jobs ||
+    *readiness = sum;
+    return true;
+}
+
+/* Rank 0 decides for all. Another rank's failure stops the run only if it leaves nothing to do. */
+static bool is_worth_running(const struct run_request *request, const struct work *work,
+                             const struct readiness *all, struct error *error)
+{
+    if (work->failure.kind == ERROR_INPUT || (!all->jobs && all->failure.kind != ERROR_NONE)) {
+        *error = all->failure;
+        return false;
+    }
+    if (request->options.energy == ENERGY_REQUIRED && !all->sensors)
+        return error_set(error, ERROR_FAILED, "--energy: %s",
+                         text_or(work->why_no_sensor.message, "no rank has an energy sensor"));
+    return all->jobs ||
            error_set(error, ERROR_INPUT,
                      "nothing to measure: --isa, --precision and --sizes rule out all kernels");
 }
 
-static void close_node(struct node *node)
+static void close_devices(struct device_list *devices)
 {
-    for (size_t i = 0; i < node->devices.count; i++) {
-        if (node->sweeps)
-            sweep_free(&node->sweeps[i]);
-        node->devices.items[i]->functions->close(node->devices.items[i]);
-    }
-    free(node->sweeps);
-    ARRAY_FREE(&node->devices);
+    ARRAY_EACH (device, devices)
+        (*device)->functions->close(*device);
+    ARRAY_FREE(devices);
+}
+
+static void close_work(struct work *work)
+{
+    node_leave(cluster_node());
+    for (size_t i = 0; work->sweeps && i < work->devices.count; i++)
+        sweep_free(&work->sweeps[i]);
+    free(work->sweeps);
+    work->sweeps = NULL;
+    close_devices(&work->devices);
+    close_devices(&work->served);
+    ARRAY_FREE(&work->gpu_options.gpus);
 }
 
 /* What the user could still act on by stopping the run and starting it otherwise. */
 static void warn_early(const struct result *result)
 {
     ARRAY_EACH (note, &result->notes)
-        if (words_contain("threads quota precision memory", note->topic))
+        if (words_contain("threads quota precision memory ranks", note->topic) ||
+            (cluster_size() > 1 && text_equal(note->topic, "binding")))
             report_warning("%s", note->text);
 }
 
-static bool sweep_node(struct node *node, bool quiet, struct result *result, struct error *error)
+/* The node's CPU comes first, with all its ranks. Then each rank turns to its own GPUs. */
+static bool do_work(struct work *work, bool quiet, struct result *result, struct error *error)
 {
+    ARRAY_EACH (cpu, &work->served)
+        if (!cpu_serve(*cpu, error))
+            cluster_note_failure(result, error);
     struct progress progress = progress_begin(quiet);
-    for (size_t i = 0; i < node->devices.count; i++)
-        progress.planned_seconds += node->sweeps[i].planned_seconds;
+    for (size_t i = 0; i < work->devices.count; i++)
+        progress.planned_seconds += work->sweeps[i].planned_seconds;
     bool ok = true;
-    for (size_t i = 0; ok && !interrupted && i < node->devices.count; i++) {
-        progress_next(&progress, &node->devices.items[i]->info, node->sweeps[i].planned_seconds);
+    for (size_t i = 0; ok && !interrupted && i < work->devices.count; i++) {
+        if (!text_equal(work->devices.items[i]->info.device, "cpu"))
+            node_leave(cluster_node());
+        progress_next(&progress, &work->devices.items[i]->info, work->sweeps[i].planned_seconds);
         struct sweep_control control = {progress_update, &progress, &interrupted};
-        ok = sweep_run(&node->sweeps[i], control, result, error);
+        ok = sweep_run(&work->sweeps[i], control, result, error);
     }
     progress_end(&progress);
     return ok;
 }
 
-static const char *host_name(void)
+static bool get_ready(struct run_request *request, struct work *work, struct result *result,
+                      struct output_folder *folder, struct error *error)
 {
-    struct utsname system;
-    return uname(&system) == 0 ? text_intern(system.nodename) : "";
+    struct readiness readiness = {0};
+    if (!open_devices(request, work, result, error) ||
+        !plan_work(work, &request->options, &readiness, result, error)) {
+        readiness.failure = work->failure = *error;
+        cluster_note_failure(result, error);
+        close_work(work);
+    }
+    cluster_report_readiness(&readiness, result);
+    struct output_request output = {
+        .path = request->folder, .guarded = RESULT_FILE_NAME, .force = request->force};
+    *folder = (struct output_folder){.path = ""};
+    error_record(error, ERROR_FAILED, "rank 0 has called off the run");
+    return cluster_go_ahead(cluster_leads() && is_worth_running(request, work, &readiness, error) &&
+                            output_folder_open(folder, &output, error));
 }
 
 bool measure(struct run_request *request, struct result *result, struct output_folder *folder,
              struct error *error)
 {
+    cluster_join();
     double start = clock_seconds();
-    request->options.host = host_name();
+    request->options.host = cluster_host();
+    request->options.node = cluster_node();
+    request->options.whole_node_options = launcher_whole_node_options();
     *result = result_blank();
     result->run = describe_run(request);
-    struct node node = {0};
-    struct output_request output = {
-        .path = request->folder, .guarded = RESULT_FILE_NAME, .force = request->force};
-    bool ok = open_devices(request, &node.devices, result, error) &&
-              plan_node(&node, &request->options, result, error) &&
-              output_folder_open(folder, &output, error);
-    if (ok) {
-        warn_early(result);
-        catch_signals();
-        ok = sweep_node(&node, request->quiet, result, error);
+    result->run.complete = TRISTATE_YES;
+    struct work work = {0};
+    if (!get_ready(request, &work, result, folder, error)) {
+        close_work(&work);
+        return false;
     }
-    close_node(&node);
-    result->run.seconds = clock_seconds() - start;
-    result->run.complete = interrupted ? TRISTATE_NO : TRISTATE_YES;
-    if (interrupted)
+    warn_early(result);
+    catch_signals();
+    bool ok = do_work(&work, request->quiet, result, error);
+    close_work(&work);
+    if (interrupted) {
+        result->run.complete = TRISTATE_NO;
         result_note(result, request->options.host, "", "interrupted",
                     "The run was interrupted, so some points are missing or have few samples.");
-    return ok && fit_result(result, error) &&
-           result_save(result, output_folder_file(folder, RESULT_FILE_NAME), error);
+    }
+    ok = ok && fit_result(result, error);
+    if (!ok)
+        cluster_note_failure(result, error);
+    cluster_gather(result);
+    result->run.seconds = clock_seconds() - start;
+    return !cluster_leads() ||
+           ((ok || cluster_size() > 1) && fit_cluster_totals(result, error) &&
+            result_save(result, output_folder_file(folder, RESULT_FILE_NAME), error));
 }
 
 int present(const struct run_request *request, const struct result *result,
             const struct output_folder *folder)
 {
+    if (!cluster_leads())
+        return STATUS_DONE;
     const char *chart = write_charts(result, folder->path, request->charts);
     print_summary(result);
     print_summary_hint(result, folder->path);

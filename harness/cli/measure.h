@@ -17,11 +17,13 @@ struct run_request {
 };
 
 /* Measures, fits and stores result.json. The caller frees the result, whatever the outcome.
- * A run that a signal cut short is stored too, and succeeds with run.complete set to no. */
+ * A run that a signal cut short is stored too, and succeeds with run.complete set to no.
+ * Under a launcher every rank calls it; only rank 0 gets a folder and the whole result. */
 bool measure(struct run_request *request, struct result *result, struct output_folder *folder,
              struct error *error);
 
-/* Draws the charts and prints the summary. Returns the run's exit status. */
+/* Draws the charts and prints the summary. Returns the run's exit status. Other ranks than 0 do
+ * nothing. */
 int present(const struct run_request *request, const struct result *result,
             const struct output_folder *folder);
 

@@ -103,6 +103,10 @@ bool counting_open(struct counting **counting, struct device *device,
     allow_more_files();
     plan_passes(*counting);
     note_limits(*counting, result);
+    if (options->node && !text_empty(options->counters))
+        note(device, result,
+             "Only points whose threads all run in the node's first rank are counted; with one "
+             "rank per node, that is all of them.");
     return true;
 }
 
@@ -111,6 +115,9 @@ static struct errand errand_of(const struct counting *counting, const struct pla
 {
     struct errand errand = {0};
     if (!counting || !text_equal(job->point.mode, MODE_BURST) || !text_empty(job->point.failure))
+        return errand;
+    struct device *device = counting->device;
+    if (device->functions->spans_ranks && device->functions->spans_ranks(device, job))
         return errand;
     const struct counter_program *program = counting->program;
     for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)

@@ -35,8 +35,11 @@ struct device_functions {
     bool (*run)(struct device *device, const struct job *job, uint64_t amount,
                 struct sample *sample, struct error *error);
 
-    /* Calls the task on each of the threads that run the prepared job. NULL for a GPU. */
+    /* Calls the task on each of this process's threads in the prepared job. NULL for a GPU. */
     void (*on_each_thread)(struct device *device, thread_task *task, void *argument);
+
+    /* Whether other processes run some of the job's threads. May be NULL. */
+    bool (*spans_ranks)(struct device *device, const struct job *job);
 
     void (*close)(struct device *device);
 };
@@ -59,5 +62,11 @@ bool cpu_open(const struct sweep_options *options, struct device_list *devices,
               struct error *error);
 bool gpu_open(const struct sweep_options *options, struct device_list *devices,
               struct error *error);
+
+/* The PCI addresses of the visible GPUs, as words, in the order of gpu_open's numbers. */
+bool gpu_addresses(const char **addresses, struct error *error);
+
+/* For a rank that does not lead its node: runs its part of the CPU's jobs until the leader leaves. */
+bool cpu_serve(struct device *cpu, struct error *error);
 
 #endif

@@ -16,6 +16,8 @@ enum energy_request { ENERGY_IF_POSSIBLE, ENERGY_REQUIRED, ENERGY_SKIPPED };
 
 struct sweep_options {
     const char *host;
+    const struct node *node;        /* NULL unless other ranks share this node */
+    const char *whole_node_options; /* of the launcher, if one started this process */
     enum effort effort;
     enum energy_request energy; /* --quick alone makes it ENERGY_SKIPPED */
     const char *precisions;     /* words */

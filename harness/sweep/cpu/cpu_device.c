@@ -3,8 +3,7 @@
 
 #include "kernels/cpu/reference.h"
 #include "machine/isa.h"
-#include "sweep/cpu/planner.h"
-#include "sweep/cpu/runner.h"
+#include "sweep/cpu/joint.h"
 
 /* Beyond this, threads spend a sample waiting for their turn, or cannot all be created. */
 enum { MOST_THREADS_PER_CPU = 64 };
@@ -14,6 +13,7 @@ struct cpu_device {
     struct topology topology;
     struct cpu_planner planner;
     struct runner runner;
+    struct joint joint; /* in use where ranks share the node */
 };
 
 static struct cpu_device *cpu_of(struct device *device)
@@ -30,8 +30,29 @@ static bool plan_cpu(struct device *device, bool sustained, struct plan *plan,
                      struct result *result, struct error *error)
 {
     struct cpu_device *cpu = cpu_of(device);
-    return cpu_plan(&cpu->planner, sustained, plan, result, error) &&
-           runner_open(&cpu->runner, &cpu->topology, &cpu->planner.teams, error);
+    const struct node *node = cpu->planner.options->node;
+    if (!cpu_plan(&cpu->planner, sustained, plan, result, error))
+        return false;
+    if (!node)
+        return runner_open(&cpu->runner, &cpu->topology, &cpu->planner.teams, error);
+    if (node->seat == LEADING_SEAT)
+        node->board->sustained = sustained;
+    return joint_open(&cpu->joint, &cpu->planner, &cpu->runner, error);
+}
+
+bool cpu_serve(struct device *device, struct error *error)
+{
+    const struct node *node = cpu_of(device)->planner.options->node;
+    error->kind = ERROR_NONE;
+    if (!node_await_order(node, false, error))
+        return error->kind == ERROR_NONE;
+    struct plan plan = {0};
+    struct result unused = result_blank();
+    bool ok = plan_cpu(device, node->board->sustained, &plan, &unused, error) &&
+              joint_serve(&cpu_of(device)->joint, error);
+    ARRAY_FREE(&plan);
+    result_free(&unused);
+    return ok;
 }
 
 static bool verify(struct device *device, const struct job *job, struct error *error)
@@ -47,33 +68,46 @@ static bool verify(struct device *device, const struct job *job, struct error *e
 
 static bool prepare(struct device *device, struct job *job, struct error *error)
 {
-    return runner_prepare(&cpu_of(device)->runner, recipe_of(device, job), error);
+    struct cpu_device *cpu = cpu_of(device);
+    return cpu->joint.node ? joint_prepare(&cpu->joint, job->recipe, error)
+                           : runner_prepare(&cpu->runner, recipe_of(device, job), error);
 }
 
 static bool run(struct device *device, const struct job *job, uint64_t amount,
                 struct sample *sample, struct error *error)
 {
-    (void)job, (void)error;
-    runner_run(&cpu_of(device)->runner, amount, sample);
+    struct cpu_device *cpu = cpu_of(device);
+    if (cpu->joint.node)
+        return joint_run(&cpu->joint, job->recipe, amount, sample, error);
+    runner_run(&cpu->runner, amount, sample);
     return true;
 }
 
 static void on_each_thread(struct device *device, thread_task *task, void *argument)
 {
-    crew_each(&cpu_of(device)->runner.crew, task, argument);
+    const struct crew *crew = &cpu_of(device)->runner.crew;
+    if (crew->team)
+        crew_each(crew, task, argument);
+}
+
+static bool spans_ranks(struct device *device, const struct job *job)
+{
+    const struct joint *joint = &cpu_of(device)->joint;
+    return joint->node && joint_spans_ranks(joint, job->recipe);
 }
 
 static void close_cpu(struct device *device)
 {
     struct cpu_device *cpu = cpu_of(device);
     runner_close(&cpu->runner);
+    joint_close(&cpu->joint);
     cpu_planner_free(&cpu->planner);
     topology_free(&cpu->topology);
     free(cpu);
 }
 
 static const struct device_functions CPU_FUNCTIONS = {plan_cpu, verify,         prepare,
-                                                      run,      on_each_thread, close_cpu};
+                                                      run,      on_each_thread, spans_ranks, close_cpu};
 
 static struct device_info describe(const struct cpu_planner *planner)
 {
@@ -100,15 +134,14 @@ static struct device_info describe(const struct cpu_planner *planner)
 
 static bool survey(struct cpu_device *cpu, const struct sweep_options *options, struct error *error)
 {
-    struct int_list allowed = {0};
-    bool ok = (crew_openmp_cpus(&allowed) || error_out_of_memory(error)) &&
-              topology_load(&cpu->topology, &allowed, error);
-    ARRAY_FREE(&allowed);
     cpu->planner = (struct cpu_planner){.options = options,
                                         .topology = &cpu->topology,
                                         .model = cpu_model_read(),
                                         .limits = job_limits_read("")};
-    if (!ok || !kernel_choice_make(&cpu->planner.kernels, isa_features(), options, error))
+    if (!crew_load_topology(&cpu->topology, error) ||
+        (options->node && !joint_survey(options->node, &cpu->topology,
+                                        &cpu->planner.limits.free_memory_bytes, error)) ||
+        !kernel_choice_make(&cpu->planner.kernels, isa_features(), options, error))
         return false;
     size_t most = MOST_THREADS_PER_CPU * cpu->topology.cpus.count;
     ARRAY_EACH (threads, &options->threads)

@@ -3,16 +3,18 @@
 #include <math.h>
 #include <omp.h>
 #include <sched.h>
-#include <stdatomic.h>
 
 #include "base/clock.h"
 #include "kernels/cpu/kernel.h"
+#include "meters/placement.h"
 
 /* A probe lasts about 10 us. A core takes far longer to leave the lower clock of wide vectors,
  * so a probe straight after a kernel reads the kernel's clock. */
 enum { PROBE_ITERATIONS = 256, PROBES = 3 };
+static const double LONGEST_START_SECONDS = 1;
 
-bool crew_openmp_cpus(struct int_list *cpus)
+/* Leaves the list empty where OpenMP has bound nothing. */
+static bool openmp_cpus(struct int_list *cpus)
 {
     bool ok = true;
     int places = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places();
@@ -26,6 +28,15 @@ bool crew_openmp_cpus(struct int_list *cpus)
             ok = int_list_add(cpus, ids[i]);
         free(ids);
     }
+    return ok;
+}
+
+bool crew_load_topology(struct topology *topology, struct error *error)
+{
+    struct int_list allowed = {0};
+    bool ok = (openmp_cpus(&allowed) || error_out_of_memory(error)) &&
+              topology_load(topology, &allowed, error);
+    ARRAY_FREE(&allowed);
     return ok;
 }
 
@@ -54,8 +65,9 @@ void crew_dismiss(struct crew *crew)
     if (!crew->team)
         return;
     /* Left alone, idle threads would spin on CPUs that the next team needs. */
-    omp_pause_resource_all(omp_pause_hard);
-    topology_pin(crew->topology, NULL);
+    omp_pause_resource_all(omp_pause_soft);
+    place_thread(pthread_self(), &crew->home, NULL);
+    ARRAY_FREE(&crew->home);
     free(crew->timings);
     crew->timings = NULL;
     crew->team = NULL;
@@ -71,6 +83,10 @@ bool crew_muster(struct crew *crew, const struct team *team, struct error *error
     if (!crew->timings)
         return error_out_of_memory(error);
     crew->team = team;
+    if (!openmp_cpus(&crew->home) || (!crew->home.count && !add_own_cpus(&crew->home))) {
+        crew_dismiss(crew);
+        return error_out_of_memory(error);
+    }
     crew->timer_nanoseconds = shortest_nanoseconds(0, 32);
     int started = 0;
     int pinned = 0;
@@ -103,24 +119,39 @@ struct timed_task {
     _Alignas(128) atomic_int arrived;
 };
 
+/* OpenMP's barrier may sleep, and waking takes longer than a sample can afford. Another process may
+ * never come; starting without it only makes the sample long. */
+static void start_together(atomic_int *arrived, int threads, bool oversubscribed)
+{
+    /* Yielding lets in a partner that is waiting for this very CPU. */
+    enum { SPINS_PER_YIELD = 1 << 14 };
+    double deadline = clock_seconds() + LONGEST_START_SECONDS;
+    atomic_fetch_add(arrived, 1);
+    for (unsigned spins = 1; atomic_load(arrived) < threads; spins++) {
+        if (!oversubscribed && spins % SPINS_PER_YIELD)
+            continue;
+        sched_yield();
+        if (clock_seconds() > deadline)
+            return;
+    }
+}
+
 static void run_timed(int thread, void *argument)
 {
     struct timed_task *timed = argument;
-    const struct team *team = timed->crew->team;
-    struct thread_timing *timing = &timed->crew->timings[thread];
-    double clock_before_ghz = probe_clock_ghz(timed->crew);
-    /* OpenMP's barrier may sleep, and waking takes longer than a sample can afford. */
-    atomic_fetch_add(&timed->arrived, 1);
-    while (atomic_load(&timed->arrived) < team->threads)
-        if (team->oversubscribed)
-            sched_yield();
+    const struct crew *crew = timed->crew;
+    struct thread_timing *timing = &crew->timings[thread];
+    double clock_before_ghz = probe_clock_ghz(crew);
+    start_together(crew->joint_arrived ? crew->joint_arrived : &timed->arrived,
+                   crew->joint_arrived ? crew->joint_threads : crew->team->threads,
+                   crew->team->oversubscribed);
     timing->start_nanoseconds = clock_nanoseconds();
     timed->task(thread, timed->argument);
     timing->end_nanoseconds = clock_nanoseconds();
-    timing->clock_ghz = fmax(clock_before_ghz, probe_clock_ghz(timed->crew));
+    timing->clock_ghz = fmax(clock_before_ghz, probe_clock_ghz(crew));
 }
 
-void crew_time(const struct crew *crew, thread_task *task, void *argument, struct sample *sample)
+void crew_time(struct crew *crew, thread_task *task, void *argument, struct sample *sample)
 {
     struct timed_task timed = {.crew = crew, .task = task, .argument = argument};
     crew_each(crew, run_timed, &timed);
@@ -133,6 +164,8 @@ void crew_time(const struct crew *crew, thread_task *task, void *argument, struc
         last = at->end_nanoseconds > last->end_nanoseconds ? at : last;
         clock_sum_ghz += at->clock_ghz;
     }
+    crew->start_nanoseconds = first->start_nanoseconds;
+    crew->end_nanoseconds = last->end_nanoseconds;
     sample->seconds = 1e-9 * (double)(last->end_nanoseconds - first->start_nanoseconds);
     /* With equal work the last thread sets the time; with shared-out work they all do. */
     sample->clock_ghz = crew->team->uneven ? clock_sum_ghz / crew->team->threads : last->clock_ghz;

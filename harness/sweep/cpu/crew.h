@@ -2,6 +2,8 @@
 #ifndef ERT_SWEEP_CPU_CREW_H
 #define ERT_SWEEP_CPU_CREW_H
 
+#include <stdatomic.h>
+
 #include "sweep/cpu/team.h"
 #include "sweep/device.h"
 
@@ -15,12 +17,16 @@ struct crew {
     const struct topology *topology;
     const struct team *team;
     struct thread_timing *timings; /* of the last crew_time() */
+    int64_t start_nanoseconds, end_nanoseconds; /* likewise: the first start, the last finish */
+    struct int_list home;  /* the CPUs that the caller had before the muster */
+    /* Where the team is part of one that spans processes: all its threads start together. */
+    atomic_int *joint_arrived;
+    int joint_threads;
     double timer_nanoseconds;      /* what reading the time adds to an interval */
 };
 
-/* The CPUs that the process had before OMP_PROC_BIND narrowed its first thread to one place.
- * Leaves the list empty where OpenMP has bound nothing. */
-bool crew_openmp_cpus(struct int_list *cpus);
+/* With the CPUs that the process had before OMP_PROC_BIND narrowed its first thread to one place. */
+bool crew_load_topology(struct topology *topology, struct error *error);
 
 /* Makes the team the current one. The caller is its thread 0, and stays pinned until dismissal. */
 bool crew_muster(struct crew *crew, const struct team *team, struct error *error);
@@ -29,6 +35,6 @@ void crew_dismiss(struct crew *crew);
 void crew_each(const struct crew *crew, thread_task *task, void *argument);
 
 /* Sets the sample's seconds and clock. */
-void crew_time(const struct crew *crew, thread_task *task, void *argument, struct sample *sample);
+void crew_time(struct crew *crew, thread_task *task, void *argument, struct sample *sample);
 
 #endif

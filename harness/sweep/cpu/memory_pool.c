@@ -102,10 +102,17 @@ bool memory_pool_share_out(struct memory_pool *pool, const struct crew *crew, en
     return true;
 }
 
-void memory_pool_free(struct memory_pool *pool)
+void memory_pool_release(struct memory_pool *pool)
 {
-    ARRAY_EACH (domain, &pool->domains)
+    ARRAY_EACH (domain, &pool->domains) {
         if (domain->mapping)
             munmap(domain->mapping, mapping_bytes(domain));
+        *domain = (struct domain_memory){.numa = domain->numa, .bytes = domain->bytes};
+    }
+}
+
+void memory_pool_free(struct memory_pool *pool)
+{
+    memory_pool_release(pool);
     ARRAY_FREE(&pool->domains);
 }

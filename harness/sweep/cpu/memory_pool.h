@@ -26,6 +26,8 @@ bool memory_pool_reserve(struct memory_pool *pool, const struct team_list *teams
 bool memory_pool_share_out(struct memory_pool *pool, const struct crew *crew, enum data_kind kind,
                            char **shares, struct error *error);
 
+/* Unmaps the memory until it is next shared out. */
+void memory_pool_release(struct memory_pool *pool);
 void memory_pool_free(struct memory_pool *pool);
 
 #endif

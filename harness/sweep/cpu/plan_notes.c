@@ -20,16 +20,36 @@ static void note_threads(const struct cpu_planner *planner, struct result *resul
                          planner->options->oversubscribe
                              ? "they will share those, so the roofs may be low"
                              : text_format("going on with %d (--oversubscribe insists)", allowed)));
-    if (topology->cores < topology->machine_cores)
-        note(planner, result, "binding",
-             text_format("This process may use %d of the node's %d cores, so the roofs are those "
-                         "of that part. Widen its CPU binding to measure the whole node.",
-                         topology->cores, topology->machine_cores));
     if (planner->limits.cpu_quota < planner->teams.items[0].cores)
         note(planner, result, "quota",
              text_format("A cgroup quota allows only %.3g CPUs' worth of time. Short samples can "
                          "exceed it, so long programs will not reach the roofs flagged cpu_quota.",
                          planner->limits.cpu_quota));
+}
+
+static void note_binding(const struct cpu_planner *planner, struct result *result)
+{
+    const struct topology *topology = planner->topology;
+    const char *whole_node_options = planner->options->whole_node_options;
+    if (topology->hwloc && !hwloc_topology_is_thissystem(topology->hwloc))
+        note(planner, result, "binding",
+             "HWLOC_SYNTHETIC or HWLOC_XMLFILE is set, so the topology is not this machine's and "
+             "the threads were not pinned.");
+    if (topology->cores >= topology->machine_cores)
+        return;
+    if (!whole_node_options) {
+        note(planner, result, "binding",
+             text_format("This process may use %d of the node's %d cores, so the roofs are those "
+                         "of that part. Widen its CPU binding to measure the whole node.",
+                         topology->cores, topology->machine_cores));
+        return;
+    }
+    note(planner, result, "binding",
+         text_format("The ranks may use %d of the node's %d cores, so the roofs flagged "
+                     "partial_node are those of that part. For the whole node, use %s.",
+                     topology->cores, topology->machine_cores, whole_node_options));
+    ARRAY_EACH (job, planner->plan)
+        job->point.flags = words_add(job->point.flags, "partial_node");
 }
 
 static void note_gaps(const struct cpu_planner *planner, struct result *result)
@@ -56,5 +76,6 @@ static void note_gaps(const struct cpu_planner *planner, struct result *result)
 void plan_notes(const struct cpu_planner *planner, struct result *result)
 {
     note_threads(planner, result);
+    note_binding(planner, result);
     note_gaps(planner, result);
 }

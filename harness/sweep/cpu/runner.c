@@ -6,14 +6,16 @@ struct worker {
     _Alignas(4096) char state[CPU_STATE_BYTES];
     struct cpu_arguments arguments; /* for the first piece */
     size_t ring_offset;
-    double speed; /* against the fastest thread of an uneven team */
+    double speed; /* amount per nanosecond; 1 unless the team is uneven */
     uint64_t amount;
 };
 
 bool runner_open(struct runner *runner, const struct topology *topology,
                  const struct team_list *teams, struct error *error)
 {
-    size_t threads = (size_t)teams->items[0].threads;
+    size_t threads = 1;
+    ARRAY_EACH (team, teams)
+        threads = (size_t)team->threads > threads ? (size_t)team->threads : threads;
     *runner = (struct runner){
         .crew = {.topology = topology},
         .workers = aligned_alloc(_Alignof(struct worker), threads * sizeof(struct worker)),
@@ -33,6 +35,14 @@ void runner_close(struct runner *runner)
     free(runner->workers);
     free(runner->shares);
     *runner = (struct runner){0};
+}
+
+void runner_rest(struct runner *runner, bool release_memory)
+{
+    crew_dismiss(&runner->crew);
+    runner->recipe = NULL;
+    if (release_memory)
+        memory_pool_release(&runner->pool);
 }
 
 static void set_up_worker(int thread, void *argument)
@@ -117,6 +127,7 @@ bool runner_prepare(struct runner *runner, const struct recipe *recipe, struct e
                                 runner->shares, error)))
         return false;
     runner->recipe = recipe;
+    runner->top_speed = 1;
     crew_each(&runner->crew, set_up_worker, runner);
     if (recipe->pieces > 1 && (fills != runner->pool.fills || !continues(before, recipe)))
         crew_each(&runner->crew, settle_ring, runner);
@@ -127,17 +138,15 @@ bool runner_prepare(struct runner *runner, const struct recipe *recipe, struct e
  * would beat the roof. */
 static void learn_speeds(struct runner *runner)
 {
-    double fastest = 0;
+    runner->top_speed = 0;
     int threads = runner->recipe->team->threads;
     for (int thread = 0; thread < threads; thread++) {
         const struct thread_timing *timing = &runner->crew.timings[thread];
         struct worker *worker = &runner->workers[thread];
         worker->speed = (double)worker->amount /
                         fmax(1, (double)(timing->end_nanoseconds - timing->start_nanoseconds));
-        fastest = fmax(fastest, worker->speed);
+        runner->top_speed = fmax(runner->top_speed, worker->speed);
     }
-    for (int thread = 0; thread < threads; thread++)
-        runner->workers[thread].speed /= fastest;
 }
 
 void runner_run(struct runner *runner, uint64_t amount, struct sample *sample)
@@ -147,7 +156,7 @@ void runner_run(struct runner *runner, uint64_t amount, struct sample *sample)
     total.repeats = 0;
     for (int thread = 0; thread < recipe->team->threads; thread++) {
         struct worker *worker = &runner->workers[thread];
-        worker->amount = (uint64_t)ceil((double)amount * worker->speed);
+        worker->amount = (uint64_t)ceil((double)amount * (worker->speed / runner->top_speed));
         total.repeats += worker->amount;
     }
     crew_time(&runner->crew, work, runner, sample);

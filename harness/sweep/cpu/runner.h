@@ -11,11 +11,15 @@ struct runner {
     struct worker *workers; /* by thread */
     char **shares;
     const struct recipe *recipe; /* the prepared one */
+    double top_speed; /* of the fastest thread in the last sample, which gets the whole amount */
 };
 
 bool runner_open(struct runner *runner, const struct topology *topology,
                  const struct team_list *teams, struct error *error);
 void runner_close(struct runner *runner);
+
+/* Ends the threads, before another team works. */
+void runner_rest(struct runner *runner, bool release_memory);
 
 bool runner_prepare(struct runner *runner, const struct recipe *recipe, struct error *error);
 void runner_run(struct runner *runner, uint64_t amount, struct sample *sample);
