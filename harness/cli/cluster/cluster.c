@@ -1,5 +1,6 @@
 #include "cli/cluster/cluster.h"
 
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/utsname.h>

@@ -15,7 +15,7 @@ static const struct launcher {
     {"MPI_LOCALRANKID", "mpiexec -bind-to none"},
     {"PALS_RANKID", "mpiexec --cpu-bind none"},
     {"FLUX_TASK_RANK", "flux run --exclusive -o cpu-affinity=off"},
-    {"SLURM_STEP_NUM_TASKS", "srun --exclusive --whole --cpu-bind=none"},
+    {"SLURM_STEP_NUM_TASKS", "srun --cpu-bind=none in a job that is --exclusive"},
 };
 
 bool launcher_started_several(void)

@@ -1,5 +1,6 @@
 #include "sweep/cpu/joint.h"
 
+#include <limits.h>
 #include <math.h>
 
 static const double MOST_OF_FREE_MEMORY = 0.7;
