@@ -16,17 +16,18 @@ static const int POINT_TYPES[] = {[MARKER_CIRCLE] = 7,
                                   [MARKER_WEDGE] = 11};
 static const char *const ANCHOR_WORDS[] = {"left", "center", "right"};
 
-/* gnuplot runs what is in backticks and expands @names even inside double quotes, so these are
- * written in octal, where a leading 0 takes four digits. A word joiner, which is not seen, keeps
- * gnuplot from reading \U+ as a character's number and from writing ]]> into an SVG file. */
+/* gnuplot runs what is in backticks even inside double quotes, and expands @names, so those two are
+ * written in octal. Nothing else is: versions 5 and 6 disagree about codes that start with 0.
+ * A word joiner, which is not seen, keeps gnuplot from reading \U+ as a character's number and from
+ * writing ]]> into an SVG file. */
 static void write_string(FILE *stream, const char *text)
 {
     fputc('"', stream);
     for (const char *at = text_showable(text); *at; at++) {
-        if (strchr("`@\\\"'#", *at))
-            fprintf(stream, *at < 0100 ? "\\%04o" : "\\%03o", (unsigned)*at);
+        if (*at == '`' || *at == '@')
+            fprintf(stream, "\\%o", (unsigned)*at);
         else
-            fputc(*at, stream);
+            fprintf(stream, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
         if (text_starts_with(at, "]>") || text_starts_with(at, "\\U+"))
             fputs("\u2060", stream);
     }

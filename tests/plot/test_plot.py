@@ -16,6 +16,8 @@ AWKWARD_NAMES = [
     "<b>&amp;</b> ]]>",
     "back\\slash\\n\\U+221E\\",
     "100% %s %n",
+    '\\"; system "touch marker" #',
+    "it's \\`touch marker` \\140",
     "naïve 熱",
 ]
 
