@@ -2,6 +2,13 @@
 
 #include <math.h>
 
+void *allocate_apart(size_t size)
+{
+    size = (size + CACHE_LINE_PAIR - 1) / CACHE_LINE_PAIR * CACHE_LINE_PAIR;
+    void *memory = aligned_alloc(CACHE_LINE_PAIR, size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0xbf58476d1ce4e5b9U;
@@ -64,7 +71,7 @@ bool key_index_add(struct key_index *index, struct path_key *key)
 static struct path *add_path(struct path_table *table, const struct path_key *key, bool is_overflow)
 {
     size_t name_size = strlen(key->name) + 1;
-    struct path *path = calloc(1, sizeof *path + name_size);
+    struct path *path = allocate_apart(sizeof *path + name_size);
     if (!path)
         return NULL;
     path->key = *key;

@@ -14,6 +14,12 @@
 enum { DEPTH_LIMIT = 256, PATH_LIMIT = 65536, NAME_BYTES_LIMIT = 64 << 20 };
 #define OVERFLOW_NAME "(other regions)"
 
+enum { CACHE_LINE_PAIR = 128 };
+
+/* Zeroed memory that shares no cache line, so that one thread's writes never slow another's reads.
+ */
+void *allocate_apart(size_t size);
+
 struct path_key {
     struct path *parent; /* NULL at the top */
     const char *name;

@@ -185,10 +185,9 @@ static void start_observer(struct session *session, const struct recorder_observ
 
 static struct session *new_session(bool is_measuring, bool emits_nvtx)
 {
-    struct session *session = aligned_alloc(_Alignof(struct session), sizeof *session);
+    struct session *session = allocate_apart(sizeof *session);
     if (!session)
         return NULL;
-    memset(session, 0, sizeof *session);
     session->is_measuring = is_measuring;
     session->emits_nvtx = emits_nvtx;
     session->is_late = was_off;

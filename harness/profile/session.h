@@ -11,7 +11,7 @@
 #include "profile/path.h"
 #include "profile/slices.h"
 
-enum { MOST_OBSERVERS = 4, CACHE_LINE_PAIR = 128 };
+enum { MOST_OBSERVERS = 4 };
 
 struct thread_tree;
 

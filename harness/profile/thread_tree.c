@@ -19,10 +19,9 @@ static bool enlist(struct session *session, struct thread_tree *thread)
 
 struct thread_tree *thread_tree_new(struct session *session)
 {
-    struct thread_tree *thread = aligned_alloc(_Alignof(struct thread_tree), sizeof *thread);
+    struct thread_tree *thread = allocate_apart(sizeof *thread);
     if (!thread)
         return NULL;
-    memset(thread, 0, sizeof *thread);
     thread->session = session;
     thread->is_main = syscall(SYS_gettid) == getpid();
     thread->is_slicing = session->energy.sensor_count > 0;
@@ -45,7 +44,7 @@ struct thread_tree *thread_tree_new(struct session *session)
 
 static struct tally *add_tally(struct thread_tree *thread, struct path *path)
 {
-    struct tally *tally = calloc(1, sizeof *tally);
+    struct tally *tally = allocate_apart(sizeof *tally);
     if (!tally)
         return NULL;
     tally->key = path->key;
