@@ -83,8 +83,18 @@ def install_with_apt(packages: Sequence[Package]) -> bool:
     return True
 
 
+def link_ninja() -> None:
+    """The shell that runs `ninja` next does not search LOCAL_FOLDER, but may search these."""
+    for folder in (Path.home() / ".local/bin", Path.home() / "bin"):
+        if str(folder) in USER_PATH.split(os.pathsep) and os.access(folder, os.W_OK):
+            run(["ln", "-sf", str(LOCAL_FOLDER.resolve() / "bin/ninja"), str(folder)])
+            return
+
+
 def install_with_conda(packages: Sequence[Package]) -> bool:
-    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    # A client that is set up as a shell function is known only by its variable.
+    clients = ["micromamba", "mamba", "conda", *map(os.getenv, ("MAMBA_EXE", "CONDA_EXE"))]
+    client = next(filter(None, map(shutil.which, filter(None, clients))), None)
     if not client:
         return False
     wanted = names(packages, "conda")
@@ -93,6 +103,8 @@ def install_with_conda(packages: Sequence[Package]) -> bool:
     verb = "install" if (LOCAL_FOLDER / "conda-meta").is_dir() else "create"
     channel = ["--override-channels", "-c", "conda-forge"]
     run([client, verb, "-y", "-p", str(LOCAL_FOLDER.resolve()), *channel, *wanted])
+    if not shutil.which("ninja"):
+        link_ninja()
     return True
 
 

@@ -1,0 +1,45 @@
+#include "tests/fuzz/fuzzing.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+const char *saved_as(const char *name, const uint8_t *data, size_t size)
+{
+    remove(name); /* truncating would wait for the disk */
+    FILE *file = fopen(name, "w");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+    return name;
+}
+
+static bool is_in_number(uint8_t byte)
+{
+    return byte && strchr("0123456789.e+-", byte);
+}
+
+/* Changes to single bytes mostly break the syntax, so half the changes make one number extreme. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
+{
+    static const char *const EXTREMES[] = {"0",     "-1",     "1",          "0.5",        "1e308",
+                                           "1e150", "1e-150", "5e-324",     "2147483647", "1e19",
+                                           "65536", "null",   "4294967296", "1e-9"};
+    const char *extreme = EXTREMES[rand_r(&seed) % COUNT_OF(EXTREMES)];
+    size_t length = strlen(extreme);
+    size_t start = rand_r(&seed) % (size + 1);
+    while (start < size && (data[start] < '0' || data[start] > '9'))
+        start++;
+    if (start == size || size + length > most_size || rand_r(&seed) % 2)
+        return LLVMFuzzerMutate(data, size, most_size);
+    size_t end = start;
+    while (start && is_in_number(data[start - 1]))
+        start--;
+    while (end < size && is_in_number(data[end]))
+        end++;
+    memmove(data + start + length, data + end, size - end);
+    for (size_t i = 0; i < length; i++)
+        data[start + i] = (uint8_t)extreme[i];
+    return size + length - (end - start);
+}

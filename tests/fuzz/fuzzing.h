@@ -1,0 +1,15 @@
+/* What the libFuzzer targets share. Each fuzz_NAME.c is one, with its seeds in seeds/NAME. */
+#ifndef ERT_TESTS_FUZZING_H
+#define ERT_TESTS_FUZZING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
+
+/* Puts the input into a file of the current folder, for a parser that takes a path. */
+const char *saved_as(const char *name, const uint8_t *data, size_t size);
+
+#endif
