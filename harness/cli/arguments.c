@@ -125,3 +125,14 @@ bool flag_positive(const char *value, void *target, struct error *error)
     *(double *)target = number;
     return true;
 }
+
+bool flag_duration(const char *value, void *target, struct error *error)
+{
+    char *unit = NULL;
+    double seconds = strtod(value, &unit);
+    seconds *= text_equal(unit, "h") ? 3600 : text_equal(unit, "m") ? 60 : 1;
+    if ((*unit && !words_contain("s m h", unit)) || !isfinite(seconds) || seconds <= 0)
+        return error_set(error, ERROR_INPUT, "'%s' is not a time such as 90, 90s, 5m or 1h", value);
+    *(double *)target = seconds;
+    return true;
+}

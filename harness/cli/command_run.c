@@ -3,8 +3,9 @@
 
 #include "base/file.h"
 #include "cli/cluster/cluster.h"
-#include "cli/measure.h"
+#include "cli/lbnl_run.h"
 #include "cli/messages.h"
+#include "cli/resume.h"
 
 enum { MOST_THREADS = 65536, MOST_STREAMS = 1024, MOST_FLOPS = 1 << 20, MOST_GPUS = 1024 };
 enum { MOST_GPU_BLOCKS = 1 << 30, MOST_GPU_THREADS = 1024 };
@@ -92,7 +93,8 @@ static bool apply_switches(struct switches on, struct run_request *request, stru
     return true;
 }
 
-static bool parse(int count, char **arguments, struct run_request *request, struct error *error)
+static bool parse(int count, char **arguments, struct run_request *request,
+                  const char **resumed_folder, struct error *error)
 {
     struct sweep_options *options = &request->options;
     struct switches on = {0};
@@ -115,6 +117,8 @@ static bool parse(int count, char **arguments, struct run_request *request, stru
         {"--energy", NULL, "fail if there is no energy sensor", flag_switch, &on.energy, NULL},
         {"--no-energy", NULL, "skip the sustained points and the energy model", flag_switch, &on.no_energy, NULL},
         {"--counters", "LIST", "PAPI events to store with each point", flag_words, &options->counters, NULL},
+        TIME_LIMIT_FLAG(request),
+        {"--resume", "DIR", "finish the run in that folder, with its own flags", flag_text, resumed_folder, NULL},
         {"--output", "DIR", "where to write (default: a new folder under results/)", flag_text, &request->folder, "-o"},
         {"--force", NULL, "replace a result that is in that folder", flag_switch, &request->force, NULL},
         CHARTS_FLAG(&request->charts),
@@ -133,19 +137,74 @@ static bool parse(int count, char **arguments, struct run_request *request, stru
     return apply_switches(on, request, error);
 }
 
-static int run(int count, char **arguments)
+static int carry_out(struct run_request *request)
 {
-    cluster_join();
-    struct run_request request = {.command = "ert"};
-    for (int i = 0; i < count; i++)
-        request.command = text_format("%s %s", request.command, arguments[i]);
     struct result result = result_blank();
     struct output_folder folder;
     struct error error;
-    bool ok =
-        parse(count, arguments, &request, &error) && measure(&request, &result, &folder, &error);
-    int status = ok ? present(&request, &result, &folder) : report_error(&error);
+    int status = measure(request, &result, &folder, &error) ? present(request, &result, &folder)
+                                                            : report_error(&error);
     result_free(&result);
+    return status;
+}
+
+static int run_stored_command(const struct resumed_run *resumed)
+{
+    int count = (int)resumed->arguments.count - 1;
+    char **arguments = resumed->arguments.items;
+    if (lbnl_run_is_meant(count, arguments))
+        return lbnl_run(count, arguments, resumed);
+    struct run_request request = {0};
+    const char *unused = NULL;
+    struct error error;
+    bool ok = parse(count, arguments, &request, &unused, &error);
+    resume_continue(resumed, &request);
+    int status = ok ? carry_out(&request) : report_error(&error);
+    run_request_free(&request);
+    return status;
+}
+
+/* `flag` is one that was typed and would change the plan, or NULL. */
+static int resume(const char *folder, const struct run_request *typed, const char *flag)
+{
+    if (flag)
+        return report_usage("--resume takes the run's own flags from its result; leave out %s", flag);
+    struct resumed_run resumed = {.typed = *typed};
+    resumed.typed.folder = folder;
+    struct error error;
+    int status = STATUS_DONE;
+    if (!resume_load(&resumed, &error)) {
+        status = report_error(&error);
+    } else if (resumed.result.run.complete == TRISTATE_YES) {
+        report_status("%s is complete already", folder);
+        status = present(typed, &resumed.result, &(struct output_folder){.path = folder});
+    } else {
+        status = run_stored_command(&resumed);
+    }
+    resume_free(&resumed);
+    return status;
+}
+
+static const char *first_flag_of_the_plan(int count, char **arguments)
+{
+    for (int i = 0; i < count; i++) {
+        const char *name = text_intern_span(arguments[i], strcspn(arguments[i], "="));
+        if (*name == '-' && !words_contain("--resume --time-limit --charts --quiet -q", name))
+            return name;
+    }
+    return NULL;
+}
+
+static int run(int count, char **arguments)
+{
+    cluster_join();
+    struct run_request request = {.command = command_line(count, arguments)};
+    const char *flag = first_flag_of_the_plan(count, arguments);
+    const char *resumed_folder = NULL;
+    struct error error;
+    int status = !parse(count, arguments, &request, &resumed_folder, &error) ? report_error(&error)
+                 : resumed_folder ? resume(resumed_folder, &request, flag)
+                                  : carry_out(&request);
     run_request_free(&request);
     return status;
 }

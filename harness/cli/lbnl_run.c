@@ -105,6 +105,7 @@ static bool parse(int count, char **arguments, struct invocation *invocation, st
         {"--thorough", NULL, "many samples and finer sweeps", flag_switch, &thorough, NULL},
         {"--energy", NULL, "measure energy too", flag_switch, &energy, NULL},
         {"--oversubscribe", NULL, "keep thread counts beyond the CPUs", flag_switch, &request->options.oversubscribe, NULL},
+        TIME_LIMIT_FLAG(request),
         {"--output", "DIR", "where to write, in place of ERT_RESULTS/Run.NNN", flag_text, &request->folder, "-o"},
         {"--force", NULL, "replace a result that is in that folder", flag_switch, &request->force, NULL},
         CHARTS_FLAG(&request->charts),
@@ -267,7 +268,7 @@ static int conclude(const struct invocation *invocation, const struct result *re
     struct error error;
     if (invocation->post && !save_their_json(&invocation->config, result, folder, &error))
         return report_error(&error);
-    bool cut_short = invocation->run && result->run.complete == TRISTATE_NO;
+    bool cut_short = invocation->run && was_cut_short(result);
     if (invocation->post && invocation->verbosity) {
         int status = present(&invocation->request, result, folder);
         report_status("Stored %s", output_folder_file(folder, LBNL_JSON_FILE_NAME));
@@ -300,17 +301,17 @@ static int carry_out(struct invocation *invocation, struct result *notes)
     return status;
 }
 
-int lbnl_run(int argument_count, char **arguments)
+int lbnl_run(int argument_count, char **arguments, const struct resumed_run *resumed)
 {
     struct invocation invocation = {
-        .request.command = "ert", .run = true, .post = true, .verbosity = 1};
-    for (int i = 0; i < argument_count; i++)
-        invocation.request.command = text_format("%s %s", invocation.request.command, arguments[i]);
+        .request.command = command_line(argument_count, arguments), .run = true, .post = true, .verbosity = 1};
     struct result notes = result_blank();
     struct error error;
     bool ok = parse(argument_count, arguments, &invocation, &error) &&
               lbnl_config_read(invocation.path, &invocation.config, &error) &&
               plan(&invocation, &notes, &error);
+    if (resumed)
+        resume_continue(resumed, &invocation.request);
     int status = ok ? carry_out(&invocation, &notes) : report_error(&error);
     result_free(&notes);
     lbnl_config_free(&invocation.config);

@@ -2,12 +2,13 @@
 #ifndef ERT_CLI_LBNL_RUN_H
 #define ERT_CLI_LBNL_RUN_H
 
-#include <stdbool.h>
+#include "cli/resume.h"
 
 /* Whether arguments that name no command are those of that tool, and not the flags of a run. */
 bool lbnl_run_is_meant(int argument_count, char **arguments);
 
 /* Returns the exit status. */
-int lbnl_run(int argument_count, char **arguments);
+/* `resumed` is the run that these arguments began, or NULL. */
+int lbnl_run(int argument_count, char **arguments, const struct resumed_run *resumed);
 
 #endif

@@ -47,7 +47,7 @@ static int dispatch(int count, char **arguments)
     if (likely && first[0] != '-' && !path_exists(first))
         return report_usage("unknown command '%s' (did you mean %s?)", first, likely);
     if (lbnl_run_is_meant(count, arguments))
-        return lbnl_run(count, arguments);
+        return lbnl_run(count, arguments, NULL);
     return run_command.run(count, arguments);
 }
 

@@ -1,15 +1,24 @@
 #include "cli/measure.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "build_info.h"
+#include "cli/checkpoint.h"
 #include "cli/cluster/cluster.h"
 #include "cli/cluster/launcher.h"
 #include "cli/messages.h"
+#include "cli/printing.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 #include "cli/summary.h"
 #include "fit/fit.h"
 #include "record/result_json.h"
-#include "sweep/sweep.h"
+#include "sweep/resumption.h"
+#include "sweep/time_share.h"
+
+/* Of a time limit, this is kept for closing the devices, fitting and drawing. */
+static const double CLOSING_SECONDS = 0.7, MOST_CLOSING_SHARE = 0.3;
 
 /* This rank's part of the run. */
 struct work {
@@ -18,6 +27,11 @@ struct work {
     struct device_list served; /* the CPU, where another rank samples it */
     struct sweep_options gpu_options;
     struct error failure, why_no_sensor;
+    const struct run_request *request;
+    struct result *result; /* without the sweeps' points, until the end */
+    double start_seconds;
+    struct progress progress;
+    struct checkpoint checkpoint;
 };
 
 static volatile sig_atomic_t interrupted;
@@ -44,7 +58,7 @@ static struct run_info describe_run(const struct run_request *request)
     run.compiler = ERT_COMPILER;
     run.compiler_flags = ERT_COMPILER_FLAGS;
     run.command = request->command;
-    run.date = clock_date();
+    run.date = request->earlier ? request->earlier->run.date : clock_date();
     run.effort = EFFORTS[request->options.effort];
     return run;
 }
@@ -75,6 +89,28 @@ static bool open_devices(const struct run_request *request, struct work *work,
     return true;
 }
 
+/* Storing the new result must not lose a device that has gone from view. */
+static bool has_earlier_devices(const struct work *work, struct error *error)
+{
+    ARRAY_EACH (then, &work->request->earlier->devices) {
+        bool found = cluster_node() || !text_equal(then->host, cluster_host());
+        ARRAY_EACH (device, &work->devices)
+            found = found || text_equal((*device)->info.device, then->device);
+        if (!found)
+            return error_set(error, ERROR_INPUT, "its %s is not there now", then->device);
+    }
+    return true;
+}
+
+static bool adopt_earlier_points(struct work *work, struct error *error)
+{
+    const struct run_request *request = work->request;
+    bool ok = has_earlier_devices(work, error);
+    for (size_t i = 0; ok && i < work->devices.count; i++)
+        ok = resumption_adopt(&work->sweeps[i], request->earlier, error);
+    return ok || error_prefix(error, "cannot resume %s", request->folder);
+}
+
 static bool plan_work(struct work *work, const struct sweep_options *options,
                       struct readiness *readiness, struct result *result, struct error *error)
 {
@@ -87,8 +123,10 @@ static bool plan_work(struct work *work, const struct sweep_options *options,
             return false;
         sum.jobs += work->sweeps[i].plan.count;
         sum.sensors += sweep_has_energy(&work->sweeps[i], &work->why_no_sensor);
-        sum.planned_seconds += work->sweeps[i].planned_seconds;
+        sum.planned_seconds += sweep_planned_seconds(&work->sweeps[i]);
     }
+    if (work->request->earlier && !adopt_earlier_points(work, error))
+        return false;
     *readiness = sum;
     return true;
 }
@@ -137,25 +175,86 @@ static void warn_early(const struct result *result)
             report_warning("%s", note->text);
 }
 
-/* The node's CPU comes first, with all its ranks. Then each rank turns to its own GPUs. */
-static bool do_work(struct work *work, bool quiet, struct result *result, struct error *error)
+static double run_seconds(const struct work *work)
 {
-    ARRAY_EACH (cpu, &work->served)
-        if (!cpu_serve(*cpu, error))
-            cluster_note_failure(result, error);
-    struct progress progress = progress_begin(quiet);
-    for (size_t i = 0; i < work->devices.count; i++)
-        progress.planned_seconds += work->sweeps[i].planned_seconds;
+    const struct result *earlier = work->request->earlier;
+    return clock_seconds() - work->start_seconds + (earlier ? fmax(earlier->run.seconds, 0) : 0);
+}
+
+static void leave_unfinished(const struct work *work, struct result *result, const char *topic,
+                             const char *what)
+{
+    result->run.complete = TRISTATE_NO;
+    result_note(result, work->request->options.host, "", topic,
+                text_format("%s `ert --resume` with this folder finishes it.", what));
+}
+
+static bool record_sweeps(const struct work *work, bool cut_short, struct result *result)
+{
+    size_t untouched = 0;
     bool ok = true;
-    for (size_t i = 0; ok && !interrupted && i < work->devices.count; i++) {
-        if (!text_equal(work->devices.items[i]->info.device, "cpu"))
-            node_leave(cluster_node());
-        progress_next(&progress, &work->devices.items[i]->info, work->sweeps[i].planned_seconds);
-        struct sweep_control control = {progress_update, &progress, &interrupted};
-        ok = sweep_run(&work->sweeps[i], control, result, error);
+    for (size_t i = 0; i < work->devices.count; i++) {
+        ok = ok && sweep_record(&work->sweeps[i], result);
+        untouched += sweep_untouched_jobs(&work->sweeps[i]);
     }
-    progress_end(&progress);
+    if (cut_short)
+        leave_unfinished(work, result, "interrupted",
+                         "The run was interrupted, so some points are missing or have few samples.");
+    else if (untouched)
+        leave_unfinished(work, result, "time_limit",
+                         text_format("--time-limit left %s out of the run.", counted((double)untouched, "point")));
     return ok;
+}
+
+static void between_points(const char *stage, double done, void *argument)
+{
+    struct work *work = argument;
+    progress_update(stage, done, &work->progress);
+    if (!checkpoint_is_due(&work->checkpoint))
+        return;
+    const struct result *earlier = work->request->earlier;
+    struct result so_far;
+    struct error ignored;
+    if (result_copy(&so_far, work->result) && record_sweeps(work, true, &so_far) &&
+        (!earlier || resume_keep_absent_hosts(earlier, &so_far, &ignored))) {
+        so_far.run.seconds = run_seconds(work);
+        checkpoint_store(&work->checkpoint, &so_far);
+    }
+    result_free(&so_far);
+}
+
+/* When the measuring has to end, or 0. */
+static double deadline_seconds(const struct work *work)
+{
+    double limit = work->request->time_limit_seconds;
+    double closing = fmin(CLOSING_SECONDS * (double)work->devices.count, MOST_CLOSING_SHARE * limit);
+    return limit > 0 ? work->start_seconds + limit - closing : 0;
+}
+
+/* The node's CPU comes first, with all its ranks. Then each rank turns to its own GPUs. */
+static void do_work(struct work *work)
+{
+    struct error error;
+    ARRAY_EACH (cpu, &work->served)
+        if (!cpu_serve(*cpu, &error))
+            cluster_note_failure(work->result, &error);
+    double deadline = deadline_seconds(work);
+    size_t count = work->devices.count;
+    work->progress = progress_begin(work->request->quiet, deadline);
+    for (size_t i = 0; i < count; i++)
+        work->progress.planned_seconds += sweep_planned_seconds(&work->sweeps[i]);
+    for (size_t i = 0; !interrupted && i < count; i++) {
+        struct sweep *sweep = &work->sweeps[i];
+        if (!text_equal(sweep->device->info.device, "cpu"))
+            node_leave(cluster_node());
+        progress_next(&work->progress, &sweep->device->info, sweep_planned_seconds(sweep));
+        struct sweep_control control = {between_points, work, &interrupted, 0};
+        double now = clock_seconds();
+        if (deadline > 0)
+            control.deadline_seconds = now + time_share_seconds(sweep, count - i, deadline - now);
+        sweep_run(sweep, control, work->result);
+    }
+    progress_end(&work->progress);
 }
 
 static bool get_ready(struct run_request *request, struct work *work, struct result *result,
@@ -177,39 +276,52 @@ static bool get_ready(struct run_request *request, struct work *work, struct res
                             output_folder_open(folder, &output, error));
 }
 
+static bool store(const struct run_request *request, struct result *result,
+                  const struct output_folder *folder, struct error *error)
+{
+    if (request->earlier && !resume_keep_absent_hosts(request->earlier, result, error))
+        return false;
+    if (result->run.complete == TRISTATE_YES)
+        ARRAY_EACH (point, &result->points)
+            point->plan_entry = "";
+    return fit_cluster_totals(result, error) &&
+           result_save(result, output_folder_file(folder, RESULT_FILE_NAME), error);
+}
+
 bool measure(struct run_request *request, struct result *result, struct output_folder *folder,
              struct error *error)
 {
     cluster_join();
-    double start = clock_seconds();
+    struct work work = {.request = request, .result = result, .start_seconds = clock_seconds()};
     request->options.host = cluster_host();
     request->options.node = cluster_node();
     request->options.whole_node_options = launcher_whole_node_options();
     *result = result_blank();
     result->run = describe_run(request);
     result->run.complete = TRISTATE_YES;
-    struct work work = {0};
     if (!get_ready(request, &work, result, folder, error)) {
         close_work(&work);
         return false;
     }
     warn_early(result);
     catch_signals();
-    bool ok = do_work(&work, request->quiet, result, error);
+    if (cluster_leads())
+        work.checkpoint.path = output_folder_file(folder, RESULT_FILE_NAME);
+    do_work(&work);
+    bool ok = record_sweeps(&work, interrupted, result) || error_out_of_memory(error);
     close_work(&work);
-    if (interrupted) {
-        result->run.complete = TRISTATE_NO;
-        result_note(result, request->options.host, "", "interrupted",
-                    "The run was interrupted, so some points are missing or have few samples.");
-    }
     ok = ok && fit_result(result, error);
     if (!ok)
         cluster_note_failure(result, error);
     cluster_gather(result);
-    result->run.seconds = clock_seconds() - start;
-    return !cluster_leads() ||
-           ((ok || cluster_size() > 1) && fit_cluster_totals(result, error) &&
-            result_save(result, output_folder_file(folder, RESULT_FILE_NAME), error));
+    result->run.seconds = run_seconds(&work);
+    return !cluster_leads() || ((ok || cluster_size() > 1) && store(request, result, folder, error));
+}
+
+bool was_cut_short(const struct result *result)
+{
+    return result->run.complete != TRISTATE_YES &&
+           (result_has_note(result, "interrupted ranks") || !result_has_note(result, "time_limit"));
 }
 
 int present(const struct run_request *request, const struct result *result,
@@ -227,7 +339,7 @@ int present(const struct run_request *request, const struct result *result,
         measured = measured || point_is_measured(point);
     if (!measured)
         report_status("ert: no point could be measured");
-    return measured && result->run.complete == TRISTATE_YES ? STATUS_DONE : STATUS_FAILED;
+    return measured && !was_cut_short(result) ? STATUS_DONE : STATUS_FAILED;
 }
 
 void run_request_free(struct run_request *request)

@@ -11,10 +11,11 @@
 static const double TERMINAL_INTERVAL_SECONDS = 0.2, LOG_INTERVAL_SECONDS = 5;
 static const char CLEAR_LINE[] = "\r\033[K";
 
-struct progress progress_begin(bool quiet)
+struct progress progress_begin(bool quiet, double deadline_seconds)
 {
     return (struct progress){
         .quiet = quiet,
+        .deadline_seconds = deadline_seconds,
         .on_terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
         .start_seconds = clock_seconds(),
         .shown_seconds = clock_seconds(),
@@ -38,7 +39,8 @@ void progress_update(const char *stage, double done, void *argument)
     struct progress *progress = argument;
     double now = clock_seconds();
     double interval = progress->on_terminal ? TERMINAL_INTERVAL_SECONDS : LOG_INTERVAL_SECONDS;
-    if (progress->quiet || now - progress->shown_seconds < interval)
+    if (progress->quiet || now - progress->shown_seconds < interval ||
+        progress->planned_seconds <= 0)
         return;
     progress->shown_seconds = now;
     double done_seconds =
@@ -47,6 +49,10 @@ void progress_update(const char *stage, double done, void *argument)
     /* The pace so far counts for more as the run goes on: the start is slowed by set-up. */
     double pace = 1 + share * ((now - progress->start_seconds) / done_seconds - 1);
     double left_seconds = ceil(pace * (progress->planned_seconds - done_seconds));
+    if (progress->deadline_seconds > 0 && now + left_seconds > progress->deadline_seconds) {
+        left_seconds = fmax(0, progress->deadline_seconds - now);
+        share = (now - progress->start_seconds) / (now + left_seconds - progress->start_seconds);
+    }
     if (progress->on_terminal)
         fprintf(stderr, "%s[%-*.*s] ", CLEAR_LINE, BAR_WIDTH, (int)(share * BAR_WIDTH),
                 "####################");

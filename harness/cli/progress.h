@@ -5,6 +5,7 @@
 #include "record/result.h"
 
 struct progress {
+    double deadline_seconds; /* or 0 */
     bool quiet, on_terminal;
     double planned_seconds; /* of the whole run; the caller adds them up */
     double start_seconds, shown_seconds;
@@ -12,7 +13,7 @@ struct progress {
     double planned_before_seconds, planned_device_seconds;
 };
 
-struct progress progress_begin(bool quiet);
+struct progress progress_begin(bool quiet, double deadline_seconds);
 void progress_next(struct progress *progress, const struct device_info *device,
                    double planned_seconds);
 

@@ -86,7 +86,15 @@ const struct device_info *result_device(const struct result *result, const char 
     return NULL;
 }
 
-bool result_merge(struct result *into, struct result *from, struct error *error)
+bool result_has_note(const struct result *result, const char *topics)
+{
+    ARRAY_EACH (note, &result->notes)
+        if (words_contain(topics, note->topic))
+            return true;
+    return false;
+}
+
+static bool append_all_but_points(struct result *into, const struct result *from)
 {
     bool ok = true;
     ARRAY_EACH (row, &from->devices)
@@ -101,6 +109,35 @@ bool result_merge(struct result *into, struct result *from, struct error *error)
         ok = ok && ARRAY_APPEND(&into->calibrations, *row);
     ARRAY_EACH (row, &from->notes)
         ok = ok && ARRAY_APPEND(&into->notes, *row);
+    return ok;
+}
+
+bool point_copy(struct point *copy, const struct point *point)
+{
+    *copy = *point;
+    memset(&copy->samples, 0, sizeof copy->samples);
+    memset(&copy->counters, 0, sizeof copy->counters);
+    bool ok = true;
+    ARRAY_EACH (sample, &point->samples)
+        ok = ok && ARRAY_APPEND(&copy->samples, *sample);
+    ARRAY_EACH (counter, &point->counters)
+        ok = ok && ARRAY_APPEND(&copy->counters, *counter);
+    return ok;
+}
+
+bool result_copy(struct result *copy, const struct result *result)
+{
+    *copy = (struct result){.run = result->run};
+    bool ok = append_all_but_points(copy, result);
+    ARRAY_EACH (point, &result->points)
+        ok = ok && ARRAY_APPEND(&copy->points, point_blank()) &&
+             point_copy(&copy->points.items[copy->points.count - 1], point);
+    return ok;
+}
+
+bool result_merge(struct result *into, struct result *from, struct error *error)
+{
+    bool ok = append_all_but_points(into, from);
     ARRAY_EACH (point, &from->points) {
         ok = ok && ARRAY_APPEND(&into->points, *point);
         if (ok)

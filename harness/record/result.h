@@ -79,6 +79,7 @@ struct point {
     const char *stopped; /* why sampling stopped */
     const char *failure; /* why there is no time */
     const char *flags;   /* words */
+    const char *plan_entry; /* only in an unfinished run, for --resume: the job that it came from */
     /* Owned by the result that holds the point. */
     ARRAY_OF(struct timed_sample) samples;
     ARRAY_OF(struct counter_value) counters;
@@ -151,6 +152,10 @@ struct roof roof_blank(void);
 struct energy_term energy_term_blank(void);
 struct calibration calibration_blank(void);
 
+/* These fail when memory runs out, and the copy must be freed all the same. */
+bool point_copy(struct point *copy, const struct point *point);
+bool result_copy(struct result *copy, const struct result *result);
+
 void point_free(struct point *point);
 void result_free(struct result *result);
 
@@ -163,6 +168,8 @@ const struct device_info *result_device(const struct result *result, const char 
 
 /* Moves every row of `from` into `into`, which keeps its own run_info. Frees `from`. */
 bool result_merge(struct result *into, struct result *from, struct error *error);
+
+bool result_has_note(const struct result *result, const char *topics);
 
 /* Whether the point has a time, and so rates. */
 bool point_is_measured(const struct point *point);

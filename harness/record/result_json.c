@@ -36,6 +36,8 @@ static bool add_evidence(json_t *object, const struct point *point)
                 json_object_set_new(counters, counter->name, json_of_number(counter->value));
         failures += json_object_set_new(object, "counters", counters);
     }
+    if (!text_empty(point->plan_entry))
+        failures += json_object_set_new(object, "plan_entry", json_of_text(point->plan_entry));
     return failures == 0;
 }
 
@@ -104,6 +106,7 @@ static bool read_evidence(const json_t *object, struct point *point, struct erro
         if (!ARRAY_APPEND(&point->samples, sample))
             return error_out_of_memory(error);
     }
+    point->plan_entry = text_intern(json_string_value(json_object_get(object, "plan_entry")));
     json_t *counters = json_object_get(object, "counters");
     const char *name = NULL;
     json_t *value = NULL;

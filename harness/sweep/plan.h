@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/text.h"
 #include "record/result.h"
 
 /* A point to measure. The device fills in the point's identity (from `host` to `working_set_bytes`,
@@ -16,7 +17,18 @@ struct job {
     uint64_t least_amount;  /* of work for a sample to be valid; 0 means 1 */
     uint64_t most_amount;   /* 0 means no limit */
     uint64_t amount;        /* chosen by sampling, so that run() lasts sample_seconds */
+    int visits;
+    double spent_seconds;
+
+    /* From a run that is being resumed: `point` itself is final, or `earlier` has some samples. */
+    bool finished;
+    struct point earlier;
 };
+
+static inline bool job_is_burst(const struct job *job)
+{
+    return !text_equal(job->point.mode, MODE_SUSTAINED);
+}
 
 /* Burst jobs are visited in this order in each pass, so put those that share a set-up together.
  * A job whose point has a `failure` is recorded and not run. */

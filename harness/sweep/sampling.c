@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "sweep/counting.h"
 #include "sweep/evidence.h"
+#include "sweep/resumption.h"
 #include "sweep/sustain.h"
 
 /* Roofs get the most visits. The ladder and the mixed points only have to show a shape. */
@@ -26,16 +27,6 @@ static const double LEAST_OVERHEAD = 1.2;
 static const double EXTRA_PASSES_SHARE = 0.06;
 static const double SUSTAIN_OVERHEAD_SECONDS = 0.35;
 
-struct tally {
-    int visits;
-    double spent_seconds;
-};
-
-static bool is_burst(const struct job *job)
-{
-    return !text_equal(job->point.mode, MODE_SUSTAINED);
-}
-
 static bool makes_a_roof(const struct job *job)
 {
     return text_equal(job->point.role, ROLE_COMPUTE) || text_equal(job->point.role, ROLE_BANDWIDTH);
@@ -44,6 +35,17 @@ static bool makes_a_roof(const struct job *job)
 static bool must_stop(const struct sweep *sweep)
 {
     return sweep->control.stop && *sweep->control.stop;
+}
+
+static double seconds_left(const struct sweep *sweep)
+{
+    double deadline = sweep->control.deadline_seconds;
+    return deadline > 0 ? deadline - clock_seconds() : INFINITY;
+}
+
+static bool may_go_on(const struct sweep *sweep)
+{
+    return !must_stop(sweep) && seconds_left(sweep) > 0;
 }
 
 static int planned_visits(const struct job *job, const struct policy *policy)
@@ -56,7 +58,9 @@ static int planned_visits(const struct job *job, const struct policy *policy)
 double sampling_planned_seconds(const struct job *job, enum effort effort)
 {
     const struct policy *policy = &POLICIES[effort];
-    if (!is_burst(job))
+    if (job->finished)
+        return 0;
+    if (!job_is_burst(job))
         return job->sustain_seconds + SUSTAIN_OVERHEAD_SECONDS;
     return planned_visits(job, policy) * (policy->samples_per_visit + 1) * job->sample_seconds;
 }
@@ -73,7 +77,7 @@ static void fail(struct job *job, const struct error *error)
 {
     job->point.failure = text_intern(error->message);
     job->point.stopped = "failed";
-    job->point.samples.count = 0;
+    job->point.samples.count = job->earlier.samples.count = 0;
 }
 
 static bool run(const struct sweep *sweep, const struct job *job, struct sample *sample,
@@ -129,48 +133,66 @@ static bool keep(struct point *point, const struct sample *sample, struct error 
     return ARRAY_APPEND(&point->samples, kept) || error_out_of_memory(error);
 }
 
-static void visit(struct sweep *sweep, struct job *job, struct tally *tally)
+static void visit(struct sweep *sweep, struct job *job)
 {
+    int samples_per_visit = POLICIES[sweep->options->effort].samples_per_visit;
     struct error error;
-    bool first = tally->visits++ == 0;
+    bool first = !job->amount;
     double start = clock_seconds();
     bool ok = start_visit(sweep, job, first, &error);
-    /* One-time set-up is not held against the job. */
-    start = first ? clock_seconds() : start;
-    for (int i = 0; ok && i < POLICIES[sweep->options->effort].samples_per_visit; i++) {
+    if (ok && first) {
+        start = clock_seconds(); /* one-time set-up is not held against the job */
+        resumption_continue_job(job);
+        job->visits = (int)job->point.samples.count / samples_per_visit;
+    }
+    job->visits++;
+    for (int i = 0; ok && i < samples_per_visit; i++) {
         struct sample sample;
         ok = run(sweep, job, &sample, &error) && keep(&job->point, &sample, &error);
     }
-    tally->spent_seconds += clock_seconds() - start;
+    job->spent_seconds += clock_seconds() - start;
     if (ok)
         sustain_stamp(sweep->sustainer, &job->point);
     else
         fail(job, &error);
 }
 
-static void planned_pass(struct sweep *sweep, struct tally *tallies, int pass, bool behind)
+static bool is_open(const struct job *job)
+{
+    return job_is_burst(job) && !job->finished && text_empty(job->point.failure);
+}
+
+/* Where time is short, the roofs get a visit before anything else does. */
+static void roofs_pass(struct sweep *sweep, const char *role)
+{
+    ARRAY_EACH (job, &sweep->plan)
+        if (is_open(job) && text_equal(job->point.role, role) && may_go_on(sweep))
+            visit(sweep, job);
+}
+
+static void planned_pass(struct sweep *sweep, int pass, bool behind)
 {
     const struct policy *policy = &POLICIES[sweep->options->effort];
     ARRAY_EACH (job, &sweep->plan) {
         int visits = planned_visits(job, policy);
         /* Visits are spread evenly over the passes, starting with the first. */
-        if (!is_burst(job) || must_stop(sweep) || pass * visits % policy->compute_visits >= visits)
+        if (!job_is_burst(job) || pass * visits % policy->compute_visits >= visits ||
+            !may_go_on(sweep))
             continue;
-        struct tally *tally = &tallies[job - sweep->plan.items];
         double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
         double allowed_seconds = OVERRUN * planned_seconds * (pass + 1) / policy->compute_visits;
-        if (!behind && text_empty(job->point.failure) && tally->spent_seconds <= allowed_seconds)
-            visit(sweep, job, tally);
+        if (!behind && is_open(job) && job->visits < visits && job->spent_seconds <= allowed_seconds)
+            visit(sweep, job);
         advance(sweep, "roofs", planned_seconds / visits);
     }
 }
 
-static void extra_pass(struct sweep *sweep, struct tally *tallies, double deadline)
+static void extra_pass(struct sweep *sweep, double deadline)
 {
     ARRAY_EACH (job, &sweep->plan)
-        if (is_burst(job) && makes_a_roof(job) && job->point.samples.count && !must_stop(sweep) &&
+        if (is_open(job) && makes_a_roof(job) && job->point.samples.count && may_go_on(sweep) &&
             !evidence_confirms_best(&job->point) && clock_seconds() < deadline)
-            visit(sweep, job, &tallies[job - sweep->plan.items]);
+            visit(sweep, job);
 }
 
 /* Comes last, when every amount has settled, so that counting disturbs no timing. */
@@ -178,57 +200,49 @@ static void counting_pass(struct sweep *sweep)
 {
     struct error error;
     ARRAY_EACH (job, &sweep->plan)
-        if (job->point.samples.count && !must_stop(sweep) &&
+        if (job->point.samples.count && may_go_on(sweep) &&
             counting_wants(sweep->counting, &sweep->plan, job) &&
-            start_visit(sweep, job, false, &error))
+            start_visit(sweep, job, !job->amount, &error))
             counting_count(sweep->counting, &sweep->plan, job);
 }
 
-static const char *why_stopped(const struct sweep *sweep, const struct job *job, int visits)
+void sampling_conclude(const struct sweep *sweep, const struct job *job, struct point *point)
 {
-    if (visits < planned_visits(job, &POLICIES[sweep->options->effort]))
-        return must_stop(sweep) ? "interrupted" : "time budget";
-    return evidence_confirms_best(&job->point) ? "converged" : "pass limit";
+    evidence_summarise(point);
+    if (job->visits < planned_visits(job, &POLICIES[sweep->options->effort]))
+        point->stopped = text_or(sweep->why_short, STOPPED_INTERRUPTED);
+    else
+        point->stopped = evidence_confirms_best(point) ? "converged" : "pass limit";
 }
 
-static double burst_budget_seconds(const struct sweep *sweep)
-{
-    double planned_seconds = 0;
-    ARRAY_EACH (job, &sweep->plan)
-        planned_seconds +=
-            is_burst(job) ? sampling_planned_seconds(job, sweep->options->effort) : 0;
-    return sweep->plan.burst_seconds > 0
-               ? fmax(sweep->plan.burst_seconds, LEAST_OVERHEAD * planned_seconds)
-               : INFINITY;
-}
-
-bool sample_bursts(struct sweep *sweep)
+void sample_bursts(struct sweep *sweep)
 {
     const struct policy *policy = &POLICIES[sweep->options->effort];
-    struct tally *tallies = calloc(sweep->plan.count + 1, sizeof *tallies);
-    if (!tallies)
-        return false;
     double start = clock_seconds();
-    double budget_seconds = burst_budget_seconds(sweep);
+    double planned_seconds = sweep_planned_time(sweep).burst_seconds;
+    double budget_seconds = sweep->plan.burst_seconds > 0
+                                ? fmax(sweep->plan.burst_seconds, LEAST_OVERHEAD * planned_seconds)
+                                : INFINITY;
+    if (seconds_left(sweep) < OVERRUN * planned_seconds) {
+        roofs_pass(sweep, ROLE_COMPUTE);
+        roofs_pass(sweep, ROLE_BANDWIDTH);
+    }
     for (int pass = 0; pass < policy->compute_visits; pass++)
-        planned_pass(sweep, tallies, pass, clock_seconds() - start > budget_seconds);
+        planned_pass(sweep, pass, clock_seconds() - start > budget_seconds);
+    if (!must_stop(sweep))
+        sweep->why_short = may_go_on(sweep) ? "time budget" : STOPPED_TIME_LIMIT;
     double deadline = clock_seconds() + EXTRA_PASSES_SHARE * (clock_seconds() - start);
     for (int pass = 0; pass < policy->extra_passes; pass++)
-        extra_pass(sweep, tallies, deadline);
+        extra_pass(sweep, deadline);
     counting_pass(sweep);
-    ARRAY_EACH (job, &sweep->plan)
-        if (job->point.samples.count) {
-            evidence_summarise(&job->point);
-            job->point.stopped = why_stopped(sweep, job, tallies[job - sweep->plan.items].visits);
-        }
-    free(tallies);
-    return true;
 }
 
 void sample_sustained(struct sweep *sweep)
 {
     ARRAY_EACH (job, &sweep->plan) {
-        if (is_burst(job) || !text_empty(job->point.failure) || must_stop(sweep))
+        double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
+        if (job_is_burst(job) || job->finished || !text_empty(job->point.failure) ||
+            must_stop(sweep) || planned_seconds > seconds_left(sweep))
             continue;
         struct error error;
         bool ready =
@@ -236,6 +250,6 @@ void sample_sustained(struct sweep *sweep)
         if (!(ready && sustain_measure(sweep->sustainer, job, sweep->control.stop, &error)) &&
             !must_stop(sweep))
             fail(job, &error);
-        advance(sweep, "sustained load", sampling_planned_seconds(job, sweep->options->effort));
+        advance(sweep, "sustained load", planned_seconds);
     }
 }

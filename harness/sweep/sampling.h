@@ -8,8 +8,11 @@
 double sampling_planned_seconds(const struct job *job, enum effort effort);
 
 /* Takes short samples of every burst job, in passes over the whole plan, so that a disturbance
- * spoils some samples of many points and not all samples of one. False if memory runs out. */
-bool sample_bursts(struct sweep *sweep);
+ * spoils some samples of many points and not all samples of one. */
+void sample_bursts(struct sweep *sweep);
+
+/* Draws the figures from the samples in `point`, a copy of the burst job's, at any stage. */
+void sampling_conclude(const struct sweep *sweep, const struct job *job, struct point *point);
 
 void sample_sustained(struct sweep *sweep);
 

@@ -1,6 +1,7 @@
 #include "sweep/sweep.h"
 
 #include "sweep/counting.h"
+#include "sweep/resumption.h"
 #include "sweep/sampling.h"
 #include "sweep/sustain.h"
 
@@ -19,9 +20,23 @@ bool sweep_plan(struct sweep *sweep, struct device *device, const struct sweep_o
         !device->functions->plan(device, has_sensor || (want_energy && is_gpu), &sweep->plan,
                                  result, error))
         return false;
-    ARRAY_EACH (job, &sweep->plan)
-        sweep->planned_seconds += sampling_planned_seconds(job, options->effort);
+    resumption_name_jobs(&sweep->plan);
     return true;
+}
+
+struct planned_time sweep_planned_time(const struct sweep *sweep)
+{
+    struct planned_time time = {0};
+    ARRAY_EACH (job, &sweep->plan)
+        *(job_is_burst(job) ? &time.burst_seconds : &time.sustained_seconds) +=
+            sampling_planned_seconds(job, sweep->options->effort);
+    return time;
+}
+
+double sweep_planned_seconds(const struct sweep *sweep)
+{
+    struct planned_time time = sweep_planned_time(sweep);
+    return time.burst_seconds + time.sustained_seconds;
 }
 
 bool sweep_has_energy(const struct sweep *sweep, struct error *why_not)
@@ -43,15 +58,17 @@ static void note_failures(const struct sweep *sweep, struct result *result)
                                 sweep->plan.count, first->kernel, first->failure));
 }
 
-static void note_noise(const struct sweep *sweep, struct result *result)
+static void note_noise(const struct sweep *sweep, size_t first_point, struct result *result)
 {
     size_t roofs = 0;
     size_t noisy = 0;
-    ARRAY_EACH (job, &sweep->plan)
-        if (text_equal(job->point.role, ROLE_COMPUTE) && point_is_measured(&job->point)) {
+    for (size_t i = first_point; i < result->points.count; i++) {
+        const struct point *point = &result->points.items[i];
+        if (text_equal(point->role, ROLE_COMPUTE) && point_is_measured(point)) {
             roofs++;
-            noisy += words_contain(job->point.flags, "noisy");
+            noisy += words_contain(point->flags, "noisy");
         }
+    }
     if (noisy)
         result_note(result, sweep->device->info.host, sweep->device->info.device, "noise",
                     text_format("The machine was not quiet: %zu of %zu compute roofs are flagged "
@@ -60,25 +77,50 @@ static void note_noise(const struct sweep *sweep, struct result *result)
                                 noisy, roofs));
 }
 
-bool sweep_run(struct sweep *sweep, struct sweep_control control, struct result *result,
-               struct error *error)
+void sweep_run(struct sweep *sweep, struct sweep_control control, struct result *result)
 {
     sweep->control = control;
-    if (!ARRAY_APPEND(&result->devices, sweep->device->info) || !sample_bursts(sweep))
-        return error_out_of_memory(error);
-    sample_sustained(sweep);
-    note_failures(sweep, result);
-    note_noise(sweep, result);
-    ARRAY_EACH (job, &sweep->plan) {
-        if (!point_is_measured(&job->point) && text_empty(job->point.failure))
-            continue;
-        if (!ARRAY_APPEND(&result->points, job->point))
-            return error_out_of_memory(error);
-        job->point = point_blank();
-    }
+    sweep->started = true;
+    sweep->planned_seconds = sweep_planned_seconds(sweep);
+    sample_bursts(sweep);
     counting_finish(sweep->counting, result);
     sweep->counting = NULL;
-    return true;
+    sample_sustained(sweep);
+}
+
+static bool is_untouched(const struct job *job)
+{
+    return !job->point.samples.count && !job->earlier.samples.count &&
+           !point_is_measured(&job->point) && text_empty(job->point.failure);
+}
+
+size_t sweep_untouched_jobs(const struct sweep *sweep)
+{
+    size_t count = 0;
+    ARRAY_EACH (job, &sweep->plan)
+        count += is_untouched(job);
+    return count;
+}
+
+bool sweep_record(const struct sweep *sweep, struct result *result)
+{
+    size_t first_point = result->points.count;
+    ARRAY_EACH (job, &sweep->plan) {
+        if (is_untouched(job))
+            continue;
+        if (!ARRAY_APPEND(&result->points, point_blank()))
+            return false;
+        struct point *point = &result->points.items[result->points.count - 1];
+        if (!point_copy(point, job->earlier.samples.count ? &job->earlier : &job->point))
+            return false;
+        if (job_is_burst(job) && !job->finished && job->point.samples.count)
+            sampling_conclude(sweep, job, point);
+    }
+    if (!sweep->started && result->points.count == first_point)
+        return true;
+    note_failures(sweep, result);
+    note_noise(sweep, first_point, result);
+    return ARRAY_APPEND(&result->devices, sweep->device->info);
 }
 
 void sweep_free(struct sweep *sweep)
@@ -87,8 +129,10 @@ void sweep_free(struct sweep *sweep)
     counting_finish(sweep->counting, &unused);
     result_free(&unused);
     sustain_close(sweep->sustainer);
-    ARRAY_EACH (job, &sweep->plan)
+    ARRAY_EACH (job, &sweep->plan) {
         point_free(&job->point);
+        point_free(&job->earlier);
+    }
     ARRAY_FREE(&sweep->plan);
     *sweep = (struct sweep){0};
 }

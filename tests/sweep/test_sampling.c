@@ -1,5 +1,6 @@
 /* The sampling engine, on a device whose times are scripted. */
-#include "sweep/sweep.h"
+#include "sweep/resumption.h"
+#include "sweep/time_share.h"
 #include "tests/support/unit.h"
 
 enum { STEADY, DISTURBED, ONE_FLUKE, WRONG_OUTPUT, BREAKS_LATER, SLOWS_DOWN, JOB_COUNT };
@@ -54,9 +55,9 @@ static bool run(struct device *device, const struct job *job, uint64_t amount,
     return true;
 }
 
-static struct result sweep_scripted_device(int stop_after)
+static struct result sweep_scripted_device(int stop_after, const struct result *earlier)
 {
-    static const struct device_functions FUNCTIONS = {plan_jobs, verify, prepare, run, NULL, NULL};
+    static const struct device_functions FUNCTIONS = {.plan = plan_jobs, .verify = verify, .prepare = prepare, .run = run};
     struct device device = {&FUNCTIONS, device_info_blank()};
     struct sweep_options options = {.energy = ENERGY_SKIPPED};
     struct result result = result_blank();
@@ -67,14 +68,16 @@ static struct result sweep_scripted_device(int stop_after)
     stop = total_visits = 0;
     stop_after_visits = stop_after;
     assert_ok(sweep_plan(&sweep, &device, &options, &result, &error), error);
-    assert_ok(sweep_run(&sweep, (struct sweep_control){.stop = &stop}, &result, &error), error);
+    assert_ok(!earlier || resumption_adopt(&sweep, earlier, &error), error);
+    sweep_run(&sweep, (struct sweep_control){.stop = &stop}, &result);
+    assert_true(sweep_record(&sweep, &result));
     sweep_free(&sweep);
     return result;
 }
 
 TEST(a_disturbance_spoils_samples_and_not_roofs)
 {
-    struct result result = sweep_scripted_device(0);
+    struct result result = sweep_scripted_device(0, NULL);
     const struct point *points = result.points.items;
     assert_int_equal(result.points.count, JOB_COUNT);
     for (int job = STEADY; job <= ONE_FLUKE; job++)
@@ -91,7 +94,7 @@ TEST(a_disturbance_spoils_samples_and_not_roofs)
 
 TEST(a_failed_point_keeps_its_reason_and_has_no_time)
 {
-    struct result result = sweep_scripted_device(0);
+    struct result result = sweep_scripted_device(0, NULL);
     const struct point *points = result.points.items;
     assert_string_equal(points[WRONG_OUTPUT].failure, "wrong output");
     assert_int_equal(runs[WRONG_OUTPUT], 0);
@@ -106,11 +109,52 @@ TEST(a_failed_point_keeps_its_reason_and_has_no_time)
 
 TEST(an_interrupted_sweep_keeps_what_it_has)
 {
-    struct result result = sweep_scripted_device(2);
+    struct result result = sweep_scripted_device(2, NULL);
     assert_int_equal(result.points.count, 2);
     assert_true(point_is_measured(&result.points.items[1]));
     assert_string_equal(result.points.items[1].stopped, "interrupted");
     result_free(&result);
+}
+
+TEST(a_resumed_sweep_takes_only_the_missing_samples)
+{
+    struct result whole = sweep_scripted_device(0, NULL);
+    int planned_visits = visits[STEADY];
+    struct result part = sweep_scripted_device(40, NULL);
+    int earlier_visits = visits[STEADY];
+    assert_between(earlier_visits, 2, planned_visits - 2);
+    part.points.items[STEADY].samples.items[0].clock_ghz = 1.25;
+    part.points.items[DISTURBED].gpu_blocks = 7;
+    struct result rest = sweep_scripted_device(0, &part);
+    const struct point *steady = &rest.points.items[STEADY];
+    assert_int_equal(visits[STEADY], planned_visits - earlier_visits);
+    assert_int_equal(steady->samples.count, whole.points.items[STEADY].samples.count);
+    assert_close(steady->samples.items[0].clock_ghz, 1.25, 0);
+    assert_string_equal(steady->stopped, "converged");
+    /* Samples of another launch shape are not mixed in. */
+    assert_int_equal(visits[DISTURBED], planned_visits);
+    result_free(&part);
+    part = sweep_scripted_device(0, &rest);
+    assert_int_equal(runs[STEADY], 0);
+    assert_int_not_equal(runs[BREAKS_LATER], 0);
+    assert_close(part.points.items[STEADY].seconds, steady->seconds, 0);
+    result_free(&whole);
+    result_free(&part);
+    result_free(&rest);
+}
+
+TEST(a_time_limit_serves_the_bursts_of_every_device_first)
+{
+    struct job jobs[] = {{.point = point_blank(), .sample_seconds = 0.25},
+                         {.point = point_blank(), .sustain_seconds = 100}};
+    jobs[1].point.mode = MODE_SUSTAINED;
+    struct sweep_options options = {0};
+    struct sweep sweeps[] = {{.options = &options, .plan = {.items = jobs, .count = 2}},
+                             {.options = &options, .plan = {.items = jobs, .count = 1}}};
+    double bursts = 2 * sweep_planned_time(sweeps).burst_seconds;
+    assert_close(time_share_seconds(sweeps, 2, bursts), bursts / 2, 1e-9);
+    assert_close(time_share_seconds(sweeps, 2, 2 * bursts + 30), bursts + 30, 1e-9);
+    assert_close(time_share_seconds(sweeps + 1, 1, 500), 500, 1e-9);
 }
 
 int main(void)
@@ -119,6 +163,8 @@ int main(void)
         cmocka_unit_test(a_disturbance_spoils_samples_and_not_roofs),
         cmocka_unit_test(a_failed_point_keeps_its_reason_and_has_no_time),
         cmocka_unit_test(an_interrupted_sweep_keeps_what_it_has),
+        cmocka_unit_test(a_resumed_sweep_takes_only_the_missing_samples),
+        cmocka_unit_test(a_time_limit_serves_the_bursts_of_every_device_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

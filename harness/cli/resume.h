@@ -1,0 +1,29 @@
+/* `ert --resume DIR`: the stored command line runs again, and starts from the stored points. */
+#ifndef ERT_CLI_RESUME_H
+#define ERT_CLI_RESUME_H
+
+#include "cli/measure.h"
+
+struct resumed_run {
+    struct run_request typed; /* what was typed beside --resume; its folder is the run's */
+    struct result result;
+    ARRAY_OF(char *) arguments; /* of the stored command, then NULL */
+    char *argument_text;
+};
+
+/* The text for run_info.command, which resume_load() can take apart again. */
+const char *command_line(int count, char **arguments);
+
+/* Reads the result in run->typed.folder. Call resume_free() either way. */
+bool resume_load(struct resumed_run *run, struct error *error);
+
+/* Turns the request that the stored arguments gave into one that continues the run. */
+void resume_continue(const struct resumed_run *run, struct run_request *request);
+
+/* Nodes that have no part in this launch keep their rows, and leave the result unfinished. */
+bool resume_keep_absent_hosts(const struct result *earlier, struct result *result,
+                              struct error *error);
+
+void resume_free(struct resumed_run *run);
+
+#endif
