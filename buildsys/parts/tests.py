@@ -7,7 +7,9 @@ from buildsys.parts.program import everything
 from buildsys.project import Project, files
 
 CMOCKA = Package("libcmocka-dev", "cmocka", "libcmocka-devel", "cmocka", basic=True)
-LINTERS = Package("clang libclang-rt-dev clang-format clang-tidy python3-venv", pip="ruff==0.17.8 mypy==2.5.0")
+LINTERS = Package(
+    "clang libclang-rt-dev clang-format clang-tidy python3-venv", pip="ruff==0.17.8 mypy==2.5.0"
+)
 PACKAGES = [CMOCKA, LINTERS]
 
 CMOCKA_PROBE = """#include <setjmp.h>

@@ -12,7 +12,8 @@ struct checkpoint {
 
 bool checkpoint_is_due(const struct checkpoint *checkpoint);
 
-/* Fits and stores the result, which it frees. Trouble is one warning: the run may still end well. */
+/* Fits and stores the result, which it frees. Trouble is one warning: the run may still end well.
+ */
 void checkpoint_store(struct checkpoint *checkpoint, struct result *result);
 
 #endif

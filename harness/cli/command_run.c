@@ -168,7 +168,8 @@ static int run_stored_command(const struct resumed_run *resumed)
 static int resume(const char *folder, const struct run_request *typed, const char *flag)
 {
     if (flag)
-        return report_usage("--resume takes the run's own flags from its result; leave out %s", flag);
+        return report_usage("--resume takes the run's own flags from its result; leave out %s",
+                            flag);
     struct resumed_run resumed = {.typed = *typed};
     resumed.typed.folder = folder;
     struct error error;

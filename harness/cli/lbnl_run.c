@@ -303,8 +303,10 @@ static int carry_out(struct invocation *invocation, struct result *notes)
 
 int lbnl_run(int argument_count, char **arguments, const struct resumed_run *resumed)
 {
-    struct invocation invocation = {
-        .request.command = command_line(argument_count, arguments), .run = true, .post = true, .verbosity = 1};
+    struct invocation invocation = {.request.command = command_line(argument_count, arguments),
+                                    .run = true,
+                                    .post = true,
+                                    .verbosity = 1};
     struct result notes = result_blank();
     struct error error;
     bool ok = parse(argument_count, arguments, &invocation, &error) &&

@@ -198,11 +198,13 @@ static bool record_sweeps(const struct work *work, bool cut_short, struct result
         untouched += sweep_untouched_jobs(&work->sweeps[i]);
     }
     if (cut_short)
-        leave_unfinished(work, result, "interrupted",
-                         "The run was interrupted, so some points are missing or have few samples.");
+        leave_unfinished(
+            work, result, "interrupted",
+            "The run was interrupted, so some points are missing or have few samples.");
     else if (untouched)
         leave_unfinished(work, result, "time_limit",
-                         text_format("--time-limit left %s out of the run.", counted((double)untouched, "point")));
+                         text_format("--time-limit left %s out of the run.",
+                                     counted((double)untouched, "point")));
     return ok;
 }
 
@@ -227,7 +229,8 @@ static void between_points(const char *stage, double done, void *argument)
 static double deadline_seconds(const struct work *work)
 {
     double limit = work->request->time_limit_seconds;
-    double closing = fmin(CLOSING_SECONDS * (double)work->devices.count, MOST_CLOSING_SHARE * limit);
+    double closing =
+        fmin(CLOSING_SECONDS * (double)work->devices.count, MOST_CLOSING_SHARE * limit);
     return limit > 0 ? work->start_seconds + limit - closing : 0;
 }
 
@@ -315,7 +318,8 @@ bool measure(struct run_request *request, struct result *result, struct output_f
         cluster_note_failure(result, error);
     cluster_gather(result);
     result->run.seconds = run_seconds(&work);
-    return !cluster_leads() || ((ok || cluster_size() > 1) && store(request, result, folder, error));
+    return !cluster_leads() ||
+           ((ok || cluster_size() > 1) && store(request, result, folder, error));
 }
 
 bool was_cut_short(const struct result *result)

@@ -13,7 +13,7 @@ struct run_request {
     bool force;
     bool quiet; /* no progress */
     struct chart_choice charts;
-    const char *command; /* as typed, for the record */
+    const char *command;          /* as typed, for the record */
     double time_limit_seconds;    /* 0 for none */
     const struct result *earlier; /* the unfinished result that this run continues, or NULL */
 };

@@ -23,10 +23,12 @@ static char *unquote_word(char *word)
 {
     char *from = word;
     for (bool quoted = false; *from && (quoted || *from != ' '); from++) {
-        if (*from == '\'')
+        if (*from == '\'') {
             quoted = !quoted;
-        else
-            *word++ = !quoted && *from == '\\' && from[1] ? *++from : *from;
+            continue;
+        }
+        from += !quoted && *from == '\\' && from[1];
+        *word++ = *from;
     }
     from += *from == ' ';
     *word = '\0';
@@ -70,8 +72,8 @@ bool resume_load(struct resumed_run *run, struct error *error)
     const char *folder = run->typed.folder;
     const char *path = text_format("%s/" RESULT_FILE_NAME, folder);
     if (!path_exists(path))
-        return error_set(error, ERROR_INPUT, "--resume: %s is not a folder with a " RESULT_FILE_NAME,
-                         folder);
+        return error_set(error, ERROR_INPUT,
+                         "--resume: %s is not a folder with a " RESULT_FILE_NAME, folder);
     struct document document = document_blank();
     bool ok = document_read(&document, path, NULL, error);
     run->result = document.result;
@@ -105,8 +107,9 @@ static bool keep_host(const struct result *earlier, const char *host, struct res
               result_select(&kept, host, NULL, error) && result_merge(result, &kept, error);
     result_free(&kept);
     result->run.complete = TRISTATE_NO;
-    result_note(result, host, "", "ranks",
-                text_format("%s had no part in the resumed run, and keeps its earlier figures.", host));
+    result_note(
+        result, host, "", "ranks",
+        text_format("%s had no part in the resumed run, and keeps its earlier figures.", host));
     return ok;
 }
 

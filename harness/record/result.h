@@ -76,9 +76,9 @@ struct point {
     const char *covers; /* what the energy sensors see */
     enum tristate throttled;
     const char *throttle_reason;
-    const char *stopped; /* why sampling stopped */
-    const char *failure; /* why there is no time */
-    const char *flags;   /* words */
+    const char *stopped;    /* why sampling stopped */
+    const char *failure;    /* why there is no time */
+    const char *flags;      /* words */
     const char *plan_entry; /* only in an unfinished run, for --resume: the job that it came from */
     /* Owned by the result that holds the point. */
     ARRAY_OF(struct timed_sample) samples;

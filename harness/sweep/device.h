@@ -66,7 +66,8 @@ bool gpu_open(const struct sweep_options *options, struct device_list *devices,
 /* The PCI addresses of the visible GPUs, as words, in the order of gpu_open's numbers. */
 bool gpu_addresses(const char **addresses, struct error *error);
 
-/* For a rank that does not lead its node: runs its part of the CPU's jobs until the leader leaves. */
+/* For a rank that does not lead its node: runs its part of the CPU's jobs until the leader leaves.
+ */
 bool cpu_serve(struct device *cpu, struct error *error);
 
 #endif

@@ -53,6 +53,19 @@ static double least_cost(const struct point *point, size_t first, size_t end)
     return least;
 }
 
+/* On a quiet core, most samples take the same cycles. A neighbour that never leaves smears them. */
+static bool stands_above_the_rest(const struct point *point)
+{
+    double cycles[MOST_SAMPLES];
+    size_t count = 0;
+    ARRAY_EACH (sample, &point->samples)
+        if (count < MOST_SAMPLES && isfinite(sample->clock_ghz))
+            cycles[count++] = sample->seconds * sample->clock_ghz;
+    sort_doubles(cycles, count);
+    return count && sorted_quantile(cycles, count, 0.25) >
+                        point->seconds * point->clock_ghz * (1 + NOISY_DRIFT);
+}
+
 static bool is_noisy(const struct point *point)
 {
     size_t count = point->samples.count;
@@ -60,8 +73,10 @@ static bool is_noisy(const struct point *point)
         return false;
     double drift = least_cost(point, 0, count / 2) / least_cost(point, count / 2, count);
     /* Memory is shared with the whole node, and never as steady as a core. */
-    double allowance = text_equal(point->role, ROLE_COMPUTE) ? 1 : 3;
-    return fabs(log(drift)) > allowance * NOISY_DRIFT ||
+    bool is_compute = text_equal(point->role, ROLE_COMPUTE);
+    double allowance = is_compute ? 1 : 3;
+    return (is_compute && stands_above_the_rest(point)) ||
+           fabs(log(drift)) > allowance * NOISY_DRIFT ||
            point->median_seconds > point->seconds * (1 + allowance * NOISY_MEDIAN_GAP);
 }
 

@@ -66,7 +66,8 @@ bool node_seat_has_cpu(const struct node *node, int seat, int os_index);
  * lose its caches. Otherwise they sleep. A seat that fails to answer counts as having left. */
 bool node_await_answer(const struct node *node, int seat, bool keep_awake, struct error *error);
 
-/* False when the leader has left, or with an error when it has gone silent or given this rank up. */
+/* False when the leader has left, or with an error when it has gone silent or given this rank up.
+ */
 bool node_await_order(const struct node *node, bool keep_awake, struct error *error);
 
 /* gpu_open() for this rank's share. The node's GPUs are numbered by PCI address, and options->gpus

@@ -24,6 +24,7 @@ static const struct policy {
 static const double OVERRUN = 2;
 /* The least that a plan is given, over its bare samples, whatever its burst_seconds. */
 static const double LEAST_OVERHEAD = 1.2;
+static const double SET_UP_SECONDS = 3; /* checks and first touch */
 static const double EXTRA_PASSES_SHARE = 0.06;
 static const double SUSTAIN_OVERHEAD_SECONDS = 0.35;
 
@@ -162,11 +163,15 @@ static bool is_open(const struct job *job)
     return job_is_burst(job) && !job->finished && text_empty(job->point.failure);
 }
 
-/* Where time is short, the roofs get a visit before anything else does. */
-static void roofs_pass(struct sweep *sweep, const char *role)
+/* Where time is short, the roofs get a visit before anything else does. Compute roofs cost so
+ * little that they get it whatever the limit. */
+static void roofs_pass(struct sweep *sweep)
 {
     ARRAY_EACH (job, &sweep->plan)
-        if (is_open(job) && text_equal(job->point.role, role) && may_go_on(sweep))
+        if (is_open(job) && text_equal(job->point.role, ROLE_COMPUTE) && !must_stop(sweep))
+            visit(sweep, job);
+    ARRAY_EACH (job, &sweep->plan)
+        if (is_open(job) && text_equal(job->point.role, ROLE_BANDWIDTH) && may_go_on(sweep))
             visit(sweep, job);
 }
 
@@ -181,7 +186,8 @@ static void planned_pass(struct sweep *sweep, int pass, bool behind)
             continue;
         double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
         double allowed_seconds = OVERRUN * planned_seconds * (pass + 1) / policy->compute_visits;
-        if (!behind && is_open(job) && job->visits < visits && job->spent_seconds <= allowed_seconds)
+        if (!behind && is_open(job) && job->visits < visits &&
+            job->spent_seconds <= allowed_seconds)
             visit(sweep, job);
         advance(sweep, "roofs", planned_seconds / visits);
     }
@@ -223,10 +229,8 @@ void sample_bursts(struct sweep *sweep)
     double budget_seconds = sweep->plan.burst_seconds > 0
                                 ? fmax(sweep->plan.burst_seconds, LEAST_OVERHEAD * planned_seconds)
                                 : INFINITY;
-    if (seconds_left(sweep) < OVERRUN * planned_seconds) {
-        roofs_pass(sweep, ROLE_COMPUTE);
-        roofs_pass(sweep, ROLE_BANDWIDTH);
-    }
+    if (seconds_left(sweep) < OVERRUN * planned_seconds + SET_UP_SECONDS)
+        roofs_pass(sweep);
     for (int pass = 0; pass < policy->compute_visits; pass++)
         planned_pass(sweep, pass, clock_seconds() - start > budget_seconds);
     if (!must_stop(sweep))

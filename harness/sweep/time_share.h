@@ -4,7 +4,8 @@
 
 #include "sweep/sweep.h"
 
-/* The first sweep's part of `seconds`. The bursts of all come before the sustained points of any. */
+/* The first sweep's part of `seconds`. The bursts of all come before the sustained points of any.
+ */
 double time_share_seconds(const struct sweep *sweeps, size_t count, double seconds);
 
 #endif

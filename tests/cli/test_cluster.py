@@ -13,7 +13,15 @@ from sensors import SensorTree
 NARROW = ["--quick", "--precision", "fp64", "--flops", "2", "--sizes", "8K:32K", "--charts", "svg"]
 CPU_RUN = ["--cpu", *NARROW]
 CPUS = sorted(os.sched_getaffinity(0))
-ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+ISOLATED = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+]
 ENV = {
     "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin",
     "ASAN_OPTIONS": "detect_leaks=0",  # both libraries leak

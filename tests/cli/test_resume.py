@@ -43,7 +43,9 @@ class Resume(ResumeTest):
         self.assertNotIn("interrupted", [note["topic"] for note in whole["notes"]])
         self.assertNotIn("plan_entry", self.file.read_text())
         self.assertEqual({point["threads"] for point in whole["points"]}, {1})
-        self.assertEqual(whole["points"][0]["sample_clock_ghz"][0], part["points"][0]["sample_clock_ghz"][0])
+        self.assertEqual(
+            whole["points"][0]["sample_clock_ghz"][0], part["points"][0]["sample_clock_ghz"][0]
+        )
         self.assertGreater(len(whole["points"]), len(part["points"]))
 
         self.assertIn("complete already", ert("--resume", self.run_folder).stderr)
@@ -77,8 +79,7 @@ class Resume(ResumeTest):
 
 class TimeLimit(ResumeTest):
     def test_roofs_come_first_and_the_rest_is_left_for_later(self):
-        flags = ["--gpu", "--precision", "fp64", "--isa", "vector", "--flops", "2", "--charts", "none"]
-        flags += ["--sizes", ":1M"]
+        flags = ["--gpu", "--precision", "int8", "--isa", "tensor", "--sizes", "1K:2K"]
         ert(*flags, "--time-limit", "1.5s", "-o", self.run_folder, env=SIMULATED_GPU)
         part = self.stored()
         self.assertIs(part["run"]["complete"], False)
@@ -91,7 +92,9 @@ class TimeLimit(ResumeTest):
         self.assertEqual({point["mode"] for point in whole["points"]}, {"burst", "sustained"})
 
     def test_a_long_plan_gets_fewer_samples(self):
-        ert(*SMALL, "--thorough", "--time-limit", "0.02m", "--charts", "none", "-o", self.run_folder)
+        ert(
+            *SMALL, "--thorough", "--time-limit", "0.02m", "--charts", "none", "-o", self.run_folder
+        )
         self.assertIn("time limit", {point["stopped"] for point in self.stored()["points"]})
 
     def test_bad_times(self):

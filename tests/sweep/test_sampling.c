@@ -57,7 +57,8 @@ static bool run(struct device *device, const struct job *job, uint64_t amount,
 
 static struct result sweep_scripted_device(int stop_after, const struct result *earlier)
 {
-    static const struct device_functions FUNCTIONS = {.plan = plan_jobs, .verify = verify, .prepare = prepare, .run = run};
+    static const struct device_functions FUNCTIONS = {
+        .plan = plan_jobs, .verify = verify, .prepare = prepare, .run = run};
     struct device device = {&FUNCTIONS, device_info_blank()};
     struct sweep_options options = {.energy = ENERGY_SKIPPED};
     struct result result = result_blank();

@@ -135,10 +135,10 @@ static void hand_down(enum tag tag, void *message, size_t bytes, double deadline
 
 bool cluster_go_ahead(bool rank_0_agrees)
 {
-    cluster.start = (struct start){
-        rank_0_agrees, cluster.tree.node_count > MOST_NODES_IN_FULL,
-        cluster.report.first_working_rank,
-        MOST_SECONDS_PER_PLANNED * cluster.report.readiness.planned_seconds};
+    cluster.start =
+        (struct start){rank_0_agrees, cluster.tree.node_count > MOST_NODES_IN_FULL,
+                       cluster.report.first_working_rank,
+                       MOST_SECONDS_PER_PLANNED * cluster.report.readiness.planned_seconds};
     hand_down(TAG_START, &cluster.start, sizeof cluster.start, deadline_after(0, 5));
     cluster.stage = cluster.start.goes_ahead ? TAG_RESULT : TAG_STATUS;
     cluster.stage_began_seconds = clock_seconds();

@@ -40,7 +40,8 @@ const char *launcher_whole_node_options(void)
 
 const char *launcher_mpi_family(void)
 {
-    bool speaks_pmix = getenv("OMPI_COMM_WORLD_RANK") || (getenv("PMIX_RANK") && !getenv("PMI_RANK"));
+    bool speaks_pmix =
+        getenv("OMPI_COMM_WORLD_RANK") || (getenv("PMIX_RANK") && !getenv("PMI_RANK"));
     const char *likely = speaks_pmix ? "openmpi" : "mpich";
     const char *other = speaks_pmix ? "mpich" : "openmpi";
     return text_or(getenv("ERT_MPI"), mpi_family_is_built(likely) ? likely : other);

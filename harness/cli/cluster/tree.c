@@ -46,8 +46,9 @@ void tree_collect(struct tree *tree, int tag, tree_reader *read, void *argument,
     int from = 0;
     size_t bytes = 0;
     /* Reading thousands of reports takes time that is not their senders' fault. */
-    for (char *message; awaited && (message = tree->mpi->receive(
-                                        tag, &from, &bytes, fmax(deadline, clock_seconds() + 1)));) {
+    for (char *message;
+         awaited &&
+         (message = tree->mpi->receive(tag, &from, &bytes, fmax(deadline, clock_seconds() + 1)));) {
         ARRAY_EACH (child, &tree->children)
             if (child->peer->rank == from && !child->is_lost) {
                 awaited--;

@@ -106,8 +106,8 @@ static void close_cpu(struct device *device)
     free(cpu);
 }
 
-static const struct device_functions CPU_FUNCTIONS = {plan_cpu, verify,         prepare,
-                                                      run,      on_each_thread, spans_ranks, close_cpu};
+static const struct device_functions CPU_FUNCTIONS = {plan_cpu,       verify,      prepare,  run,
+                                                      on_each_thread, spans_ranks, close_cpu};
 
 static struct device_info describe(const struct cpu_planner *planner)
 {

@@ -16,16 +16,17 @@ struct thread_timing {
 struct crew {
     const struct topology *topology;
     const struct team *team;
-    struct thread_timing *timings; /* of the last crew_time() */
+    struct thread_timing *timings;              /* of the last crew_time() */
     int64_t start_nanoseconds, end_nanoseconds; /* likewise: the first start, the last finish */
-    struct int_list home;  /* the CPUs that the caller had before the muster */
+    struct int_list home;                       /* the CPUs that the caller had before the muster */
     /* Where the team is part of one that spans processes: all its threads start together. */
     atomic_int *joint_arrived;
     int joint_threads;
-    double timer_nanoseconds;      /* what reading the time adds to an interval */
+    double timer_nanoseconds; /* what reading the time adds to an interval */
 };
 
-/* With the CPUs that the process had before OMP_PROC_BIND narrowed its first thread to one place. */
+/* With the CPUs that the process had before OMP_PROC_BIND narrowed its first thread to one place.
+ */
 bool crew_load_topology(struct topology *topology, struct error *error);
 
 /* Makes the team the current one. The caller is its thread 0, and stays pinned until dismissal. */

@@ -147,6 +147,7 @@ static void carry_out(struct joint *joint, struct node_order order)
     struct node_answer *answer = &joint->node->board->seats[joint->node->seat].answer;
     const struct recipe *recipe = &joint->recipes.items[order.recipe];
     const struct team *team = joint->planner->recipes.items[order.recipe].team;
+    runner->crew.joint_threads = team->threads;
     answer->error.kind = ERROR_NONE;
     if (team != joint->team)
         runner_rest(runner, joint->frugal);
@@ -158,7 +159,6 @@ static void carry_out(struct joint *joint, struct node_order order)
         return;
     }
     runner->crew.joint_arrived = &joint->node->board->arrived;
-    runner->crew.joint_threads = team->threads;
     runner->top_speed = order.top_speed;
     runner_run(runner, order.amount, &answer->sample);
     answer->start_nanoseconds = runner->crew.start_nanoseconds;
