@@ -15,7 +15,7 @@ static const double PART_OF_A_THREAD = 0.3;
 
 static void note_no_counters(struct whole_command *whole, const struct error *why)
 {
-    profile_note(&whole->profile, "counters", text_format("nothing was counted: %s", why->message));
+    profile_note(&whole->profile, "counters", text_format("no CPU counters: %s", why->message));
 }
 
 bool whole_command_open(struct whole_command *whole, char *const *command, struct error *error)

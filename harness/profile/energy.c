@@ -71,15 +71,16 @@ static bool add_target(const struct meters *meters, const char *target, struct c
     return ok;
 }
 
-/* A sensor for each device is worth more than one for the whole node, which would hide them. */
+/* A sensor for each device is worth more than one for the whole node, which would hide them.
+ * GPUs come first, since a CPU with no sensor of its own is offered the platform's. */
 static bool choose_channels(struct energy *energy, struct error *error)
 {
     const struct meters *meters = &energy->meters;
-    add_target(meters, "cpu", &energy->channels, error);
     ARRAY_EACH (meter, meters)
         ARRAY_EACH (channel, &meter->channels)
             if (channel->scope == CHANNEL_GPU)
                 add_target(meters, channel->pci_address, &energy->channels, error);
+    add_target(meters, "cpu", &energy->channels, error);
     return add_target(meters, "node", &energy->channels, error) || energy->channels.count;
 }
 

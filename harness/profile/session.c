@@ -129,8 +129,7 @@ static void start_counters(struct session *session)
         if (counters_were_asked_for())
             session_warn(session, "counters", "nothing is counted: %s", error.message);
         else
-            session_note(session, "counters",
-                         text_format("nothing was counted: %s", error.message));
+            session_note(session, "counters", text_format("no CPU counters: %s", error.message));
         return;
     }
     if (!text_empty(session->counters.remark))

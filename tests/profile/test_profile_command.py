@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from driver import BUILD, ERT, ert, needs, run
 from profiled import SCENARIOS, ProfileTest
-from sensors import doubles
+from sensors import SensorTree, doubles
 
 
 class CommandTest(ProfileTest):
@@ -32,6 +32,12 @@ class OneProcess(CommandTest):
         self.assertEqual((row["name"], row["kind"], row["depth"]), ("sh", "command", "0"))
         self.assertGreaterEqual(float(row["seconds"]), 0.5)
         self.assert_between(float(row["joules"]) / float(row["seconds"]), 500, 900)
+
+    def test_a_platform_counter_does_not_hide_the_gpu(self):
+        sensors = SensorTree(self.folder / "sys")
+        sensors.zone("intel-rapl:0", "psys", 0)
+        self.launch("sleep", "0.5", env={"ERT_ENERGY": 1, **doubles("nvml"), **sensors.env})
+        self.assertGreater(float(self.rows()["sleep"]["joules"]), 0)
 
     def test_the_whole_command_is_counted(self):
         env = self.with_counted_page_faults()
