@@ -186,7 +186,8 @@ static void planned_pass(struct sweep *sweep, int pass, bool behind)
             continue;
         double planned_seconds = sampling_planned_seconds(job, sweep->options->effort);
         double allowed_seconds = OVERRUN * planned_seconds * (pass + 1) / policy->compute_visits;
-        if (!behind && is_open(job) && job->visits < visits &&
+        bool must_yield = behind && !text_equal(job->point.role, ROLE_COMPUTE);
+        if (!must_yield && is_open(job) && job->visits < visits &&
             job->spent_seconds <= allowed_seconds)
             visit(sweep, job);
         advance(sweep, "roofs", planned_seconds / visits);
@@ -221,6 +222,15 @@ void sampling_conclude(const struct sweep *sweep, const struct job *job, struct 
         point->stopped = evidence_confirms_best(point) ? "converged" : "pass limit";
 }
 
+static double compute_seconds(const struct sweep *sweep)
+{
+    double seconds = 0;
+    ARRAY_EACH (job, &sweep->plan)
+        if (job_is_burst(job) && text_equal(job->point.role, ROLE_COMPUTE))
+            seconds += sampling_planned_seconds(job, sweep->options->effort);
+    return seconds;
+}
+
 void sample_bursts(struct sweep *sweep)
 {
     const struct policy *policy = &POLICIES[sweep->options->effort];
@@ -231,8 +241,13 @@ void sample_bursts(struct sweep *sweep)
                                 : INFINITY;
     if (seconds_left(sweep) < OVERRUN * planned_seconds + SET_UP_SECONDS)
         roofs_pass(sweep);
-    for (int pass = 0; pass < policy->compute_visits; pass++)
-        planned_pass(sweep, pass, clock_seconds() - start > budget_seconds);
+    /* Slow memory must not cost the compute roofs their samples, so their time is set aside. */
+    double compute_pass_seconds = LEAST_OVERHEAD * compute_seconds(sweep) / policy->compute_visits;
+    for (int pass = 0; pass < policy->compute_visits; pass++) {
+        double reserve_seconds = compute_pass_seconds * (policy->compute_visits - pass);
+        planned_pass(sweep, pass,
+                     pass && clock_seconds() - start + reserve_seconds > budget_seconds);
+    }
     if (!must_stop(sweep))
         sweep->why_short = may_go_on(sweep) ? "time budget" : STOPPED_TIME_LIMIT;
     double deadline = clock_seconds() + EXTRA_PASSES_SHARE * (clock_seconds() - start);

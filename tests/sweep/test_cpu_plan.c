@@ -23,7 +23,6 @@ static hwloc_topology_t describe(const char *description)
 {
     hwloc_topology_t hwloc = NULL;
     assert_int_equal(hwloc_topology_init(&hwloc), 0);
-    assert_int_equal(hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM), 0);
     assert_int_equal(hwloc_topology_set_synthetic(hwloc, description), 0);
     assert_int_equal(hwloc_topology_load(hwloc), 0);
     return hwloc;

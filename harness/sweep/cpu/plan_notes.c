@@ -31,7 +31,8 @@ static void note_binding(const struct cpu_planner *planner, struct result *resul
 {
     const struct topology *topology = planner->topology;
     const char *whole_node_options = planner->options->whole_node_options;
-    if (topology->hwloc && !hwloc_topology_is_thissystem(topology->hwloc))
+    if ((getenv("HWLOC_SYNTHETIC") || getenv("HWLOC_XMLFILE")) && topology->hwloc &&
+        !hwloc_topology_is_thissystem(topology->hwloc))
         note(planner, result, "binding",
              "HWLOC_SYNTHETIC or HWLOC_XMLFILE is set, so the topology is not this machine's and "
              "the threads were not pinned.");

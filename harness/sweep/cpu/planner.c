@@ -250,6 +250,9 @@ bool cpu_plan(struct cpu_planner *planner, bool sustained, struct plan *plan, st
         for (const char *isa = words_next(&rest); isa; isa = words_next(&rest))
             plan_memory(planner, team, isa);
     }
+    /* A single team may take as long as the usual two. */
+    plan->burst_seconds =
+        fmax(plan->burst_seconds, 2 * FULL_TEAM_SECONDS[planner->options->effort]);
     if (sustained)
         plan_energy_sweep(planner);
     plan_notes(planner, result);
