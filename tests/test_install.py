@@ -66,11 +66,12 @@ class Installed(ScratchTest):
         for name in ("doc/ert/LICENSE", "ert/result.schema.json", "ert/profile.schema.json"):
             self.assertTrue((self.prefix / "share" / name).is_file(), name)
 
-    @needs("cc", "pkg-config")
+    @needs("cc", "pkg-config", "readelf")
     def test_pkg_config_builds_a_program_that_needs_only_the_versioned_library(self):
         env = {"PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig"}
         flags = shlex.split(run(["pkg-config", "--cflags", "--libs", "ert"], env=env).stdout)
         run(["cc", PROGRAM, *flags, "-o", "program"], cwd=self.folder)
+        self.assertIn("[libert.so.1]", run(["readelf", "-d", "program"], cwd=self.folder).stdout)
         self.assert_records("./program")
 
     @needs("cc", "cmake")

@@ -22,6 +22,7 @@ PACKAGES = [
 
 LAYERS = ["harness/base", "harness/record", "harness/machine", "harness/meters"]
 EXPORTS = "harness/profile/exports.map"
+SONAME = "libert.so.1"  # the number changes only if a function does
 THREAD_SANITIZER = ["-fsanitize=thread"]
 
 PKG_CONFIG = """prefix=${{pcfiledir}}/../..
@@ -57,15 +58,14 @@ def add_library(project: Project) -> None:
     objects = [project.compile(source) for source in own_sources()]
     archives = [archive for layer in LAYERS for archive in project.layer(layer)]
     # Its exit handlers and its thread outlive any dlclose, so it is never unloaded.
-    flags = ["-shared", "-Wl,-soname,libert.so", f"-Wl,--version-script={EXPORTS}"]
+    flags = ["-shared", f"-Wl,-soname,{SONAME}", f"-Wl,--version-script={EXPORTS}"]
     flags += ["-Wl,-z,nodelete", "-Wl,-Bsymbolic-functions"]
     flags += [] if project.options.sanitize else ["-Wl,--no-undefined"]
-    library = project.link("lib/libert.so", [*objects, *archives], project.libs("jansson"), flags)
+    library = project.link(f"lib/{SONAME}", [*objects, *archives], project.libs("jansson"), flags)
     project.ship(library, "lib")
-    if files("harness/profile/**/kokkos*.c"):
-        # One file under both names is loaded once, so a program that uses both gets one tree.
-        alias = f"{project.build_dir}/lib/libert_kokkos.so"
-        project.run([alias], [library], ["ln", "-sf", "libert.so", alias])
+    # One file under all names is loaded once, so a program that uses Kokkos and ert.h gets one tree.
+    for alias in (library_path(project), f"{project.build_dir}/lib/libert_kokkos.so"):
+        project.run([alias], [library], ["ln", "-sf", SONAME, alias])
         project.ship(alias, "lib")
 
 

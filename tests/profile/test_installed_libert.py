@@ -8,7 +8,13 @@ import unittest
 from driver import BUILD, ROOT, SANITIZED, needs, run
 from profiled import ProfileTest
 
-FILES = ["lib/libert.so", "include/ert.h", "include/ert.f90", "lib/pkgconfig/ert.pc"]
+FILES = [
+    "lib/libert.so.1",
+    "lib/libert.so",
+    "include/ert.h",
+    "include/ert.f90",
+    "lib/pkgconfig/ert.pc",
+]
 
 C_SOURCE = """#include <ert.h>
 #include <stdio.h>
