@@ -63,7 +63,7 @@ def add_library(project: Project) -> None:
     flags += [] if project.options.sanitize else ["-Wl,--no-undefined"]
     library = project.link(f"lib/{SONAME}", [*objects, *archives], project.libs("jansson"), flags)
     project.ship(library, "lib")
-    # One file under all names is loaded once, so a program that uses Kokkos and ert.h gets one tree.
+    # One file under all names is loaded once, so a program that uses two of them gets one tree.
     for alias in (library_path(project), f"{project.build_dir}/lib/libert_kokkos.so"):
         project.run([alias], [library], ["ln", "-sf", SONAME, alias])
         project.ship(alias, "lib")
