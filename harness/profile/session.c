@@ -171,6 +171,9 @@ static void start_meters(struct session *session)
     handover_claim(session->folder);
     if (!energy_start(&session->energy, &client, &error))
         session_note(session, "energy", error.message);
+    /* The wait for the sensors' first steps has no joules, so it must not count as time either. */
+    session->start_ns = clock_nanoseconds();
+    session->profile.processes.items->start_epoch_seconds = epoch_seconds();
     start_counters(session);
 }
 
