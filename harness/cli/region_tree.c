@@ -8,7 +8,7 @@
 #include "cli/printing.h"
 #include "formats/document_tables.h"
 
-enum { MOST_ROWS = 200, NAME_WIDTH = 48, DEEPEST_INDENT = 12, COMMAND_WIDTH = 60 };
+enum { MOST_ROWS = 200, NAME_WIDTH = 48, DEEPEST_INDENT = 12, PLACE_WIDTH = 24, COMMAND_WIDTH = 60 };
 
 static size_t count_hosts(const struct profile *profile)
 {
@@ -88,6 +88,14 @@ static const char *rank_range(const struct region *region)
                        display_scaled(region->rank_max_seconds, "s"));
 }
 
+static const char *launch_place(const struct region *region)
+{
+    if (text_empty(region->device_type))
+        return "";
+    const char *ids = joined(region->device_id, ":", region->instance_id);
+    return display_name(joined(region->device_type, ":", ids), PLACE_WIDTH);
+}
+
 static void add_row(struct table *table, const struct region *region,
                     const struct tree_facts *facts)
 {
@@ -95,6 +103,7 @@ static void add_row(struct table *table, const struct region *region,
     double intensity = region->flops / (dram_bytes > 0 ? dram_bytes : region->bytes);
     table_add_text(table, indented_name(region));
     table_add_text(table, facts->several_devices ? region->device : "");
+    table_add_text(table, launch_place(region));
     table_add_count(table, facts->threaded && !device_is_gpu(region->device) ? region->threads : 0);
     table_add_number(table, region->count);
     table_add_text(table, scaled_or_blank(region->seconds, "s"));
@@ -135,7 +144,7 @@ static void print_tree(const struct profile *profile, FILE *stream)
     bool *shown = choose_rows(profile);
     struct table table = {.out_of_memory = !shown || !add_metric_names(profile, &facts.metrics)};
     add_headings(&table,
-                 (const char *[]){"region", "device", ">threads", ">calls", ">time", ">self",
+                 (const char *[]){"region", "device", "type:id:instance", ">threads", ">calls", ">time", ">self",
                                   ">min / mean / max of ranks", ">GFLOP/s", ">GB/s", ">DRAM GB/s",
                                   ">FLOP/byte", ">energy", ">watts", NULL});
     ARRAY_EACH (name, &facts.metrics)

@@ -129,6 +129,14 @@ void path_cover(struct path *path, struct busy_span span)
     latch_release(&path->latch);
 }
 
+void path_note_launch(struct path *path, uint64_t tag)
+{
+    if (!latch_take(&path->latch, LATCH_VISITOR))
+        return;
+    launch_places_add(&path->places, launch_of_tag(tag));
+    latch_release(&path->latch);
+}
+
 double path_elapsed_seconds(const struct path *path)
 {
     double summed_ns = (double)path->total.times.total_ns;

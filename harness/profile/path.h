@@ -7,6 +7,7 @@
 
 #include "profile/coverage.h"
 #include "profile/figures.h"
+#include "profile/kokkos/launch_places.h"
 #include "profile/latch.h"
 #include "profile/recorder.h"
 
@@ -66,6 +67,7 @@ struct path {
     struct coverage *coverage;   /* once a second thread has entered */
     struct busy_span first_span; /* until then */
     double section_joules;
+    struct launch_places places; /* of a kernel */
     char name[];
 };
 
@@ -83,6 +85,9 @@ struct path *path_table_get(struct path_table *table, const struct path_key *key
 
 /* Tells that a thread was in the path for this span. */
 void path_cover(struct path *path, struct busy_span span);
+
+/* Tells where a kernel was launched, by the tag of its call. */
+void path_note_launch(struct path *path, uint64_t tag);
 
 /* Once every thread has been folded in. */
 double path_elapsed_seconds(const struct path *path);

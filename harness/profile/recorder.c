@@ -122,6 +122,8 @@ static void begin_call(struct thread_tree *thread, struct path_key *key, uint64_
         skip_call(thread, key->parent);
         return;
     }
+    if (tally->key.kind == CALL_KERNEL && UNLIKELY(tag != tally->tag || !tally->begin_ns))
+        path_note_launch(tally->path, tag);
     tally->outer = outer;
     tally->tag = tag;
     tally->is_serial = thread->is_main && !(session->omp_in_parallel && session->omp_in_parallel());

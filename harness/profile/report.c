@@ -72,6 +72,7 @@ static bool add_region(struct profile *profile, struct path *path)
     latch_take(&path->latch, LATCH_RETIRED);
     call_times_describe(&path->total.times, region);
     region->seconds = path_elapsed_seconds(path);
+    launch_places_describe(&path->places, region);
     describe_cpu_time(path, region);
     describe_work(&path->total.work, region);
     if (path->total.unclosed)

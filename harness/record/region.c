@@ -44,6 +44,9 @@ static const struct field REGION_FIELDS[] = {
     OCCASIONAL(struct region, work_source),
     FIELD(struct region, joules),
     OCCASIONAL(struct region, flags),
+    OCCASIONAL(struct region, device_type),
+    OCCASIONAL(struct region, device_id),
+    OCCASIONAL(struct region, instance_id),
     OCCASIONAL(struct region, warp_instructions),
     OCCASIONAL(struct region, thread_instructions),
     OCCASIONAL(struct region, transactions_l1),
@@ -238,6 +241,9 @@ bool region_combine(struct region *into, const struct region *from)
     into->ranks = from->ranks > into->ranks ? from->ranks : into->ranks;
     into->hosts = from->hosts > into->hosts ? from->hosts : into->hosts;
     into->flags = words_united(into->flags, from->flags);
+    into->device_type = words_united(into->device_type, from->device_type);
+    into->device_id = words_united(into->device_id, from->device_id);
+    into->instance_id = words_united(into->instance_id, from->instance_id);
     return region_add_work(into, from);
 }
 

@@ -69,6 +69,9 @@ struct region {
     const char *device; /* cpu, gpu0, ...; missing if the source does not say */
     int threads;        /* that worked in it, over all ranks */
 
+    /* Words, as Kokkos gives them for a kernel: several if its launches differ. */
+    const char *device_type, *device_id, *instance_id;
+
     double count;
     double seconds, self_seconds; /* elapsed: not summed over threads or ranks */
     double mean_seconds, min_seconds, max_seconds, stddev_seconds; /* of one call */

@@ -49,6 +49,29 @@ class Tree(ConnectorTest):
         )
         self.assertEqual(self.settings()["kokkos: Kokkos Version"], "4.5.1")
 
+    def test_a_kernels_row_has_its_device_type_id_and_instances(self):
+        steps = [f"for|moves|{device(CUDA, 1, instance)}" for instance in (7, 2, 7)]
+        steps += [f"for|restless|{device(HIP, 3, instance)}" for instance in range(1, 20)]
+        steps += [f"for|both|{device(SERIAL, 0, 0)}", f"for|both|{device(OPENMP)}", "push|r", "pop"]
+        self.assertEqual(
+            {
+                path: (row["device_type"], row["device_id"], row["instance_id"])
+                for path, row in self.drive(*steps).items()
+            },
+            {
+                "moves": ("CUDA", "1", "2 7"),
+                "restless": ("HIP", "3", "1 2 3 4 5 6 7 8 ..."),
+                "both": ("SERIAL OPENMP", "0", "0 1"),
+                "r": ("", "", ""),
+            },
+        )
+        self.assertIn("CUDA:1:2 7", ert("show", self.profile).stdout)
+
+    def test_ranks_with_a_gpu_each_list_them_all(self):
+        for rank in range(2):
+            rows = self.drive(f"for|k|{device(CUDA, rank)}", PMI_RANK=rank, PMI_SIZE=2)
+        self.assertEqual((rows["k"]["device_id"], rows["k"]["instance_id"]), ("0 1", "1"))
+
     def test_what_has_no_device_number_goes_to_the_gpu_in_use(self):
         rows = self.drive(
             f"for|first|{device(HIP, 3)}",
