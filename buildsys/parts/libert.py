@@ -21,8 +21,14 @@ PACKAGES = [
 ]
 
 LAYERS = ["harness/base", "harness/record", "harness/machine", "harness/meters"]
-EXPORTS = "harness/profile/exports.map"
 SONAME = "libert.so.1"  # the number changes only if a function does
+LIBRARY_FLAGS = [
+    "-shared",
+    f"-Wl,-soname,{SONAME}",
+    "-Wl,--version-script=harness/profile/exports.map",
+    "-Wl,-z,nodelete",  # its exit handlers and its thread outlive any dlclose
+    "-Wl,-Bsymbolic-functions",
+]
 THREAD_SANITIZER = ["-fsanitize=thread"]
 
 PKG_CONFIG = """prefix=${{pcfiledir}}/../..
@@ -57,14 +63,12 @@ def link_with_libert(
 def add_library(project: Project) -> None:
     objects = [project.compile(source) for source in own_sources()]
     archives = [archive for layer in LAYERS for archive in project.layer(layer)]
-    # Its exit handlers and its thread outlive any dlclose, so it is never unloaded.
-    flags = ["-shared", f"-Wl,-soname,{SONAME}", f"-Wl,--version-script={EXPORTS}"]
-    flags += ["-Wl,-z,nodelete", "-Wl,-Bsymbolic-functions"]
-    flags += [] if project.options.sanitize else ["-Wl,--no-undefined"]
+    flags = [*LIBRARY_FLAGS, *([] if project.options.sanitize else ["-Wl,--no-undefined"])]
     library = project.link(f"lib/{SONAME}", [*objects, *archives], project.libs("jansson"), flags)
     project.ship(library, "lib")
-    # One file under all names is loaded once, so a program that uses two of them gets one tree.
-    for alias in (library_path(project), f"{project.build_dir}/lib/libert_kokkos.so"):
+    # One file under several names is loaded once, so a program that uses both gets one tree.
+    for name in ("libert.so", "libert_kokkos.so"):
+        alias = f"{project.build_dir}/lib/{name}"
         project.run([alias], [library], ["ln", "-sf", SONAME, alias])
         project.ship(alias, "lib")
 
@@ -135,22 +139,28 @@ def add_energy_programs(project: Project) -> None:
     project.bench_needs.append(real)
 
 
-def add_thread_sanitizer_program(project: Project) -> None:
-    """The threaded test program with all of libert compiled in, as the sanitizer must see both."""
-    source = "tests/profile/programs/threads.c"
-    usable = not project.options.sanitize
-    if not usable or not project.toolchain.accepts(
-        "int main(void) { return 0; }", THREAD_SANITIZER
-    ):
+def add_thread_sanitizer_programs(project: Project) -> None:
+    """The threaded test programs, and a libert of their own, as the sanitizer must see both."""
+    empty = "int main(void) { return 0; }"
+    if project.options.sanitize or not project.toolchain.accepts(empty, THREAD_SANITIZER):
         return
+
+    def compiled(*sources: str) -> list[str]:
+        flags = [*THREAD_SANITIZER, "-O1", "-Iinclude"]
+        return [project.compile(source, flags, ".tsan") for source in sources]
+
     layers = [path for layer in LAYERS for path in files(f"{layer}/**/*.c")]
-    needed = [path for path in layers if not path.endswith("_module.c")] + own_sources()
-    flags = [*THREAD_SANITIZER, "-O1", "-Iinclude"]
     archive = f"{project.build_dir}/objects/thread_sanitized.a"
-    project.edge("archive", [archive], [project.compile(path, flags, ".tsan") for path in needed])
-    objects = [project.compile(source, flags, ".tsan"), archive]
-    output = "tests/profile/programs/threads_sanitized"
-    project.test_needs.append(project.link(output, objects, project.libs("jansson"), flags[:1]))
+    project.edge("archive", [archive], compiled(*(p for p in layers if not p.endswith("_module.c"))))
+    folder = "tests/profile/thread_sanitized"
+    inputs = [*compiled(*own_sources()), archive]
+    flags = [*THREAD_SANITIZER, *LIBRARY_FLAGS]
+    library = project.link(f"{folder}/{SONAME}", inputs, project.libs("jansson"), flags)
+    flags = [*THREAD_SANITIZER, "-Wl,-rpath,$ORIGIN"]
+    threads = [*compiled("tests/profile/programs/threads.c"), library]
+    driver = compiled("tests/profile/kokkos/driver.c", "tests/profile/kokkos/runtime.c")
+    project.test_needs.append(project.link(f"{folder}/threads", threads, [], flags))
+    project.test_needs.append(project.link(f"{folder}/kokkos_driver", driver, ["-ldl"], flags))
 
 
 def configure(project: Project) -> None:
@@ -159,4 +169,4 @@ def configure(project: Project) -> None:
     add_fortran_module(project)
     add_programs(project)
     add_energy_programs(project)
-    add_thread_sanitizer_program(project)
+    add_thread_sanitizer_programs(project)

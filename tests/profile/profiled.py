@@ -44,5 +44,14 @@ class ProfileTest(ScratchTest):
             self.skipTest("PAPI cannot count perf::PAGE-FAULTS here")
         return env
 
+    def thread_sanitized(self, name):
+        """A program with a libert of its own beside it. A race makes it warn and fail."""
+        program = BUILD / "tests/profile/thread_sanitized" / name
+        if not program.exists():
+            self.skipTest("this build has no ThreadSanitizer")
+        if "FATAL: ThreadSanitizer" in run([program], status=None).stderr:
+            self.skipTest("ThreadSanitizer does not start on this kernel")
+        return program
+
     def assert_between(self, value, low, high):
         self.assertTrue(low <= float(value) <= high, f"{value} is not in {low} to {high}")

@@ -129,6 +129,15 @@ class AgainstTheDouble(PublishingTest):
             sorted(self.events("current-kernel-count")), [(n + 1,) for n in range(1000)]
         )
 
+    def test_threads_publish_and_log_their_launches_without_a_race(self):
+        driver = self.thread_sanitized("kokkos_driver")
+        env = {**doubles("ldms-4.5", "nvml"), "ERT_ENERGY": 1, "ERT_SYSFS_ROOT": self.folder}
+        env.update(KOKKOS_TOOLS_LIBS=driver.with_name("libert.so.1"), ERT_KOKKOS_LAUNCHES="list")
+        steps = [f"threads|k|{GPU1}|0|100", f"threads|long|{GPU1}|1|100"]
+        self.execute(driver, "init", "push|all", *steps, "pop", "finalize", **env)
+        self.assertEqual(self.counts(), [801, 0, 0])
+        self.assertEqual(len((self.folder / "list").read_text().splitlines()), 800)
+
     def test_verbose_prints_each_message(self):
         self.drive(f"for|k|{HOST}|0|2", KOKKOS_LDMS_VERBOSE=1, warnings=2)
         self.assertEqual(list(map(json.loads, self.warnings.splitlines())), self.messages())

@@ -186,12 +186,8 @@ class Threads(ProfileTest):
     def test_exit_from_a_signal_handler_inside_libert(self):
         self.check(PROGRAMS / "threads", "exit-in-handler")
 
-    @needs(PROGRAMS / "threads_sanitized")
     def test_under_thread_sanitizer(self):
-        program = PROGRAMS / "threads_sanitized"
-        if "FATAL: ThreadSanitizer" in run([program], status=None).stderr:
-            self.skipTest("ThreadSanitizer does not start on this kernel")
-        self.check(program)
+        self.check(self.thread_sanitized("threads"))
 
 
 class Energy(ProfileTest):

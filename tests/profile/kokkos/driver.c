@@ -109,7 +109,7 @@ static bool take_region_step(const struct step *step)
 /* Through the library's other name, as a program that links it would. */
 static void call_libert(const struct step *step)
 {
-    void *library = dlopen("libert.so", RTLD_NOW);
+    void *library = dlopen("libert.so.1", RTLD_NOW);
     void (*function)(const char *) = library ? dlsym(library, step->verb) : NULL;
     if (!function)
         exit(1);
