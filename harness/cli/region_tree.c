@@ -8,7 +8,13 @@
 #include "cli/printing.h"
 #include "formats/document_tables.h"
 
-enum { MOST_ROWS = 200, NAME_WIDTH = 48, DEEPEST_INDENT = 12, PLACE_WIDTH = 24, COMMAND_WIDTH = 60 };
+enum {
+    MOST_ROWS = 200,
+    NAME_WIDTH = 48,
+    DEEPEST_INDENT = 12,
+    PLACE_WIDTH = 24,
+    COMMAND_WIDTH = 60
+};
 
 static size_t count_hosts(const struct profile *profile)
 {
@@ -20,13 +26,38 @@ static size_t count_hosts(const struct profile *profile)
     return hosts;
 }
 
+static bool is_same_rank(const struct process_info *a, const struct process_info *b)
+{
+    return text_equal(a->host, b->host) &&
+           (a->rank == b->rank || (isnan(a->rank) && isnan(b->rank)));
+}
+
+/* The slowest rank's. Its processes are in order of start, and add up where they do not overlap. */
+static double elapsed_seconds(const struct profile *profile)
+{
+    double longest = NAN;
+    double total = 0;
+    double latest_end = NAN;
+    ARRAY_EACH (process, &profile->processes) {
+        double end = process->start_epoch_seconds + process->seconds;
+        if (process == profile->processes.items || !is_same_rank(process, process - 1) ||
+            isnan(end) || isnan(latest_end)) {
+            total = process->seconds;
+            latest_end = end;
+        } else if (end > latest_end) {
+            total += fmin(process->seconds, end - latest_end);
+            latest_end = end;
+        }
+        longest = fmax(longest, total);
+    }
+    return longest;
+}
+
 void print_profile_heading(const struct profile *profile, FILE *stream)
 {
-    double seconds = NAN;
     double joules = NAN;
     const char *command = "";
     ARRAY_EACH (process, &profile->processes) {
-        seconds = fmax(seconds, process->seconds);
         add_measured(&joules, process->joules);
         command = text_or(command, process->command);
     }
@@ -36,7 +67,7 @@ void print_profile_heading(const struct profile *profile, FILE *stream)
                                   : "";
     if (profile->processes.count > 1)
         facts = joined(counted((double)profile->processes.count, "process"), " on ", facts);
-    facts = joined(facts, ", ", scaled_or_blank(seconds, "s"));
+    facts = joined(facts, ", ", scaled_or_blank(elapsed_seconds(profile), "s"));
     facts = joined(facts, ", ", scaled_or_blank(joules, "J"));
     const char *title = joined("Profile", " of ", display_name(command, COMMAND_WIDTH));
     print_paragraph(stream, "%s", joined(title, ": ", facts));
@@ -50,6 +81,7 @@ void print_profile_heading(const struct profile *profile, FILE *stream)
 /* What decides the optional columns. */
 struct tree_facts {
     bool several_devices, threaded;
+    int most_ranks;
     struct name_list metrics;
 };
 
@@ -61,6 +93,7 @@ static struct tree_facts survey(const struct profile *profile)
         device = text_or(device, region->device);
         facts.several_devices |= !text_equal(device, text_or(region->device, device));
         facts.threaded |= region->threads > 1 && !device_is_gpu(region->device);
+        facts.most_ranks = region->ranks > facts.most_ranks ? region->ranks : facts.most_ranks;
     }
     return facts;
 }
@@ -79,13 +112,18 @@ static const char *rate(double amount, double seconds)
     return amount > 0 ? figure_or_blank(amount / GIGA / seconds) : "";
 }
 
-static const char *rank_range(const struct region *region)
+/* A region that only some ranks ran must not look evenly spread over all. */
+static const char *rank_range(const struct region *region, int most_ranks)
 {
     if (isnan(region->rank_mean_seconds))
         return "";
-    return text_format("%s / %s / %s", display_scaled(region->rank_min_seconds, "s"),
-                       display_scaled(region->rank_mean_seconds, "s"),
-                       display_scaled(region->rank_max_seconds, "s"));
+    const char *ranks = region->ranks < most_ranks ? counted(region->ranks, "rank") : "";
+    if (region->ranks == 1)
+        return ranks;
+    return joined(ranks, ": ",
+                  text_format("%s / %s / %s", display_scaled(region->rank_min_seconds, "s"),
+                              display_scaled(region->rank_mean_seconds, "s"),
+                              display_scaled(region->rank_max_seconds, "s")));
 }
 
 static const char *launch_place(const struct region *region)
@@ -108,7 +146,7 @@ static void add_row(struct table *table, const struct region *region,
     table_add_number(table, region->count);
     table_add_text(table, scaled_or_blank(region->seconds, "s"));
     table_add_text(table, scaled_or_blank(region->self_seconds, "s"));
-    table_add_text(table, rank_range(region));
+    table_add_text(table, rank_range(region, facts->most_ranks));
     table_add_text(table, rate(region->flops, region->seconds));
     table_add_text(table, rate(region->bytes, region->seconds));
     table_add_text(table, rate(dram_bytes, region->seconds));
@@ -144,9 +182,9 @@ static void print_tree(const struct profile *profile, FILE *stream)
     bool *shown = choose_rows(profile);
     struct table table = {.out_of_memory = !shown || !add_metric_names(profile, &facts.metrics)};
     add_headings(&table,
-                 (const char *[]){"region", "device", "type:id:instance", ">threads", ">calls", ">time", ">self",
-                                  ">min / mean / max of ranks", ">GFLOP/s", ">GB/s", ">DRAM GB/s",
-                                  ">FLOP/byte", ">energy", ">watts", NULL});
+                 (const char *[]){"region", "device", "type:id:instance", ">threads", ">calls",
+                                  ">time", ">self", ">min / mean / max of ranks", ">GFLOP/s",
+                                  ">GB/s", ">DRAM GB/s", ">FLOP/byte", ">energy", ">watts", NULL});
     ARRAY_EACH (name, &facts.metrics)
         table_add_column(&table, *name, ALIGN_RIGHT);
     table_add_column(&table, "flags", ALIGN_BY_CONTENT);

@@ -68,6 +68,20 @@ class Views(ProfileTest):
         files[1].write_text("{")
         self.assert_refused(["show", "p"], "profile-1.json")
 
+    def test_a_region_that_only_some_ranks_ran_says_so(self):
+        for rank in range(3):
+            regions = [region(name, rank + 1) for name in ("all", "two", "one")[: 3 - rank]]
+            save_profile(self.folder / f"p/profile-{rank}.json", regions, rank=rank)
+        text = ert("show", self.folder / "p").stdout
+        self.assertRegex(text, r"all .*s +1.00 s / 2.00 s / 3.00 s\n")
+        self.assertRegex(text, r"two .* 2 ranks: 1.00 s / 1.50 s / 2.00 s\n.*one .* 1 rank\n")
+
+    def test_the_heading_adds_up_processes_that_ran_in_turn(self):
+        for pid, (start, seconds) in enumerate([(100, 4), (101, 1), (200, 3)], 1):
+            times = {"start_epoch_seconds": start, "seconds": seconds, "pid": pid}
+            save_profile(self.folder / f"p/profile-{pid}.json", [region("a", 1)], **times)
+        self.assertRegex(ert("show", self.folder / "p").stdout, r"3 processes on .*, 7.00 s\n")
+
     def test_a_large_tree_keeps_its_longest_regions(self):
         text = ert("show", self.profile([region(f"r{i}", i) for i in range(1000)])).stdout
         self.assertIn("r999 ", text)
