@@ -88,14 +88,53 @@ static struct roof_set roofs_for(const struct device_regions *view)
     return set;
 }
 
+enum remark { ABOVE_ROOF, UNMARKED, FEWER_THREADS, LEVEL_ASSUMED, PARTIAL_WORK, REMARK_COUNT };
+
+static const char *const REMARKS[REMARK_COUNT] = {
+    [ABOVE_ROOF] = "Above the roof, so the counts or the roofs do not fit",
+    [UNMARKED] = "No mark, for want of FLOPs or of bytes",
+    [FEWER_THREADS] = "On fewer threads, and judged by lower roofs than these",
+    [LEVEL_ASSUMED] = "No counters, so the level is the slowest that could keep up",
+    [PARTIAL_WORK] = "Too low, as the work of some of the time is not known",
+};
+
+static bool remark_applies(enum remark remark, const struct device_regions *view,
+                           const struct listed_region *listed)
+{
+    const struct verdict *verdict = listed->verdict;
+    switch (remark) {
+    case ABOVE_ROOF:
+        return words_contain(verdict->caveats, CAVEAT_ABOVE_ROOF);
+    case UNMARKED:
+        return !verdict->mark_count;
+    case FEWER_THREADS:
+        return verdict->mark_count && view->team && verdict->team.threads &&
+               verdict->team.threads < view->team->team.threads;
+    case LEVEL_ASSUMED:
+        return words_contain(verdict->caveats, CAVEAT_LEVEL_ASSUMED) &&
+               text_equal(verdict->bound, KIND_MEMORY);
+    default:
+        return verdict->mark_count && words_contain(listed->region->flags, FLAG_PARTIAL_WORK);
+    }
+}
+
+static void add_remarks(struct chart *chart, const struct device_regions *view)
+{
+    for (enum remark remark = 0; remark < REMARK_COUNT; remark++) {
+        const char *tags = "";
+        for (size_t i = 0; i < view->numbered_count; i++)
+            if (remark_applies(remark, view, &view->regions.items[i]))
+                tags = join_texts(tags, ", ", text_format("#%d", view->regions.items[i].number));
+        if (*tags)
+            chart_footnote(chart, text_format("%s: %s.", REMARKS[remark], tags));
+    }
+}
+
 static void tabulate(struct chart *chart, const struct device_regions *view)
 {
     chart_row(chart,
               (struct table_row){{"", "Region", "Time", "GFLOP/s", view->team ? "Bound by" : "",
                                   view->team ? "Of roof" : ""}});
-    const char *unmarked = "";
-    const char *smaller = "";
-    const char *above = "";
     for (size_t i = 0; i < view->numbered_count; i++) {
         const struct listed_region *listed = &view->regions.items[i];
         const struct verdict *verdict = listed->verdict;
@@ -105,27 +144,10 @@ static void tabulate(struct chart *chart, const struct device_regions *view)
         row.cells[4] = verdict->roof_name;
         row.cells[5] = verdict_share_text(verdict);
         chart_row(chart, row);
-        const char *tag = text_format("#%d", listed->number);
-        if (words_contain(verdict->caveats, CAVEAT_ABOVE_ROOF))
-            above = join_texts(above, ", ", tag);
         if (words_contain(verdict->caveats, CAVEAT_OTHER_MACHINE))
             chart_footnote(chart, "The roofs were measured on another machine.");
-        if (!verdict->mark_count)
-            unmarked = join_texts(unmarked, ", ", tag);
-        else if (view->team && verdict->team.threads &&
-                 verdict->team.threads < view->team->team.threads)
-            smaller = join_texts(smaller, ", ", tag);
     }
-    if (*above)
-        chart_footnote(
-            chart,
-            text_format("Above the roof, so the counts or the roofs do not fit: %s.", above));
-    if (*unmarked)
-        chart_footnote(chart, text_format("No mark, for want of FLOPs or of bytes: %s.", unmarked));
-    if (*smaller)
-        chart_footnote(
-            chart,
-            text_format("On fewer threads, and judged by lower roofs than these: %s.", smaller));
+    add_remarks(chart, view);
 }
 
 bool make_regions_chart(struct chart *chart, const struct device_regions *view)
