@@ -107,7 +107,8 @@ int ldmsd_stream_publish(struct connection *connection, const char *stream, int 
     }
     if (fault_is("slow"))
         usleep(SLOW_MICROSECONDS);
-    dprintf(connection->log, "%s", text);
+    /* dprintf has a buffer, which a child that is forked meanwhile would flush again. */
+    (void)!write(connection->log, text, strlen(text));
     tell(SEND_COMPLETED, 0);
     if (!is_late || !fault_is("stops_reading"))
         tell(RECEIVED, fault_is("streams_off") ? ENOSYS : 0);
