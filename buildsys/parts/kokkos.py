@@ -9,8 +9,8 @@ import argparse
 from pathlib import Path
 from typing import Sequence
 
-from buildsys import gpu
 from buildsys.packages import Package
+from buildsys.parts.libert import bench_nvcc
 from buildsys.project import Project
 from buildsys.toolchain import Library
 
@@ -66,14 +66,13 @@ def add_drivers(project: Project) -> None:
     project.test_needs.append(simulated)
     project.bench_needs.append(simulated)
 
-    if f"{project.build_dir}/lib/ert/cuda.so" not in project.defaults or project.options.sanitize:
+    nvcc = bench_nvcc(project)
+    if not nvcc:
         return
-    homes = ["CUDA_HOME", "CUDA_PATH"]
-    nvcc = gpu.find_compiler(project.options.nvcc, "nvcc", homes, "/usr/local/cuda") or "nvcc"
     program = f"{project.build_dir}/tests/bench/kokkos_gpu_mix"
     sources = ["tests/bench/gpu_load.cu", *mix]
-    command = [nvcc, "-O2", "-I.", "-arch=all-major", "-Wno-deprecated-gpu-targets", *sources]
-    project.run([program], [*sources, "tests/bench/gpu_load.h"], [*command, "-ldl", "-o", program])
+    command = [*nvcc, *sources, "-ldl", "-o", program]
+    project.run([program], [*sources, "tests/bench/gpu_load.h"], command)
     project.bench_needs.append(program)
 
 

@@ -112,6 +112,15 @@ def add_programs(project: Project) -> None:
     project.bench_needs.append(program("tests/bench/region_cost.c"))
 
 
+def bench_nvcc(project: Project) -> list[str]:
+    """How to compile a benchmark's kernels; empty in a build that has no use for them."""
+    if f"{project.build_dir}/lib/ert/cuda.so" not in project.defaults or project.options.sanitize:
+        return []
+    homes = ["CUDA_HOME", "CUDA_PATH"]
+    nvcc = gpu.find_compiler(project.options.nvcc, "nvcc", homes, "/usr/local/cuda") or "nvcc"
+    return [nvcc, "-O2", "-I.", "-arch=all-major", "-Wno-deprecated-gpu-targets"]
+
+
 def add_energy_programs(project: Project) -> None:
     """One program of GPU kernels, against a simulated card and, with CUDA, a real one."""
     driver = project.compile("tests/bench/gpu_energy.c", ["-Iinclude"])
@@ -126,13 +135,12 @@ def add_energy_programs(project: Project) -> None:
     project.test_needs.append(simulated)
     project.bench_needs.append(simulated)
 
-    if f"{project.build_dir}/lib/ert/cuda.so" not in project.defaults or project.options.sanitize:
+    nvcc = bench_nvcc(project)
+    if not nvcc:
         return
-    homes = ["CUDA_HOME", "CUDA_PATH"]
-    nvcc = gpu.find_compiler(project.options.nvcc, "nvcc", homes, "/usr/local/cuda") or "nvcc"
     source, kernels = "tests/bench/gpu_load.cu", f"{project.build_dir}/tests/bench/libgpu_load.so"
-    command = [nvcc, "-O2", "-I.", "-arch=all-major", "-Wno-deprecated-gpu-targets", "-shared"]
-    command += ["-Xcompiler=-fPIC", "-Xlinker=-soname,libgpu_load.so", source, "-o", kernels]
+    command = [*nvcc, "-shared", "-Xcompiler=-fPIC", "-Xlinker=-soname,libgpu_load.so"]
+    command += [source, "-o", kernels]
     project.run([kernels], [source, "tests/bench/gpu_load.h"], command)
     libs = ["-ldl", "-Wl,-rpath,$ORIGIN"]
     real = link_with_libert(project, "tests/bench/gpu_energy", [driver, kernels], libs)
@@ -151,7 +159,9 @@ def add_thread_sanitizer_programs(project: Project) -> None:
 
     layers = [path for layer in LAYERS for path in files(f"{layer}/**/*.c")]
     archive = f"{project.build_dir}/objects/thread_sanitized.a"
-    project.edge("archive", [archive], compiled(*(p for p in layers if not p.endswith("_module.c"))))
+    project.edge(
+        "archive", [archive], compiled(*(p for p in layers if not p.endswith("_module.c")))
+    )
     folder = "tests/profile/thread_sanitized"
     inputs = [*compiled(*own_sources()), archive]
     flags = [*THREAD_SANITIZER, *LIBRARY_FLAGS]

@@ -8,9 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "profile/counted.h"
 #include "profile/courtesy.h"
-#include "profile/handover.h"
 #include "profile/job.h"
 #include "profile/nvtx.h"
 #include "profile/report.h"
@@ -121,62 +119,6 @@ static void find_openmp(struct session *session)
     (void)dlerror();
 }
 
-static void start_counters(struct session *session)
-{
-    struct error error;
-    if (!select_counters(&session->counters, true, &error)) {
-        session->counters.column_count = 0;
-        if (counters_were_asked_for())
-            session_warn(session, "counters", "nothing is counted: %s", error.message);
-        else
-            session_note(session, "counters", text_format("no CPU counters: %s", error.message));
-        return;
-    }
-    if (!text_empty(session->counters.remark))
-        session_note(session, "counters", session->counters.remark);
-    session->process_counters = counter_set_open_process(&session->counters, getpid(), &error);
-    if (!session->process_counters)
-        session_note(
-            session, "counters",
-            text_format("a region counts only the threads that open it: %s", error.message));
-}
-
-static void publish_watts(const struct energy *energy, void *context)
-{
-    struct session *session = context;
-    if (!session->observer_count || !latch_take(&session->paths.latch, LATCH_VISITOR))
-        return;
-    ARRAY_EACH (listed, &session->paths.list) {
-        struct path *path = *listed;
-        double watts = 0;
-        for (size_t i = 0; i < energy->sensor_count; i++)
-            if (sensor_charges(energy, i, path))
-                watts += (size_t)path->account < energy->ledgers[i].accounts.count
-                             ? energy->ledgers[i].accounts.items[path->account].watts
-                             : energy->sensors[i].watts;
-        path->fitted_watts = (float)watts;
-    }
-    latch_release(&session->paths.latch);
-}
-
-static void start_meters(struct session *session)
-{
-    struct energy_client client = {threads_collect_slices, publish_watts, threads_have_all_ended,
-                                   session};
-    struct error error;
-    if (session->before_fork) {
-        session_note(session, "fork", "a forked process has no counters or joules of its own");
-        return;
-    }
-    handover_claim(session->folder);
-    if (!energy_start(&session->energy, &client, &error))
-        session_note(session, "energy", error.message);
-    /* The wait for the sensors' first steps has no joules, so it must not count as time either. */
-    session->start_ns = clock_nanoseconds();
-    session->profile.processes.items->start_epoch_seconds = epoch_seconds();
-    start_counters(session);
-}
-
 static void start_observer(struct session *session, const struct recorder_observer *observer)
 {
     session->observers[session->observer_count] = *observer;
@@ -230,7 +172,7 @@ static void decide(void)
     current = session;
     find_openmp(session);
     if (is_measuring)
-        start_meters(session);
+        session_start_meters(session);
     for (int i = 0; is_measuring && i < observer_count; i++)
         start_observer(session, &observers[i]);
     /* Last, so that it runs before the handlers of the libraries that the meters have loaded. */

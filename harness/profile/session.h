@@ -66,6 +66,8 @@ void session_warn(struct session *session, const char *topic, const char *format
     PRINTF_LIKE(3);
 void session_note(struct session *session, const char *topic, const char *text);
 
+void session_start_meters(struct session *session);
+
 /* For when the program is known to use a GPU. */
 void session_number_gpus(struct session *session);
 
