@@ -158,7 +158,7 @@ static int run_profile(int argument_count, char **arguments)
 
 const struct command profile_command = {
     "profile",
-    "[flags] -- COMMAND...",
+    "[FLAG...] -- COMMAND...",
     "run a program, and record time, work and energy by region",
     run_profile,
 };

@@ -6,6 +6,8 @@
 #include "fit/team_fit.h"
 
 static const double CLOCK_ERROR = 1.02;
+/* Two threads on one core get a half each; a busy neighbour takes far less than that. */
+static const double SHARED_CORE_SHARE = 0.65;
 
 static int compare_teams(const void *left, const void *right)
 {
@@ -101,6 +103,29 @@ static bool fit_team(struct rated_point *points, size_t count, struct device_ind
     return ok;
 }
 
+/* Arithmetic needs nothing outside its core, so per cycle it scales wherever the cores are real. */
+static void note_shared_cores(struct result *output)
+{
+    const struct roof *alone = NULL;
+    const struct roof *most = NULL;
+    ARRAY_EACH (roof, &output->roofs)
+        if (roof->threads == 1 && text_equal(roof->op, "fma") && roof->limit_per_cycle > 0 &&
+            text_equal(roof->precision, "fp64") && (!alone || roof->value > alone->value))
+            alone = roof;
+    ARRAY_EACH (roof, &output->roofs)
+        if (alone && text_equal(roof->isa, alone->isa) && text_equal(roof->name, alone->name) &&
+            text_equal(roof->mode, alone->mode) && text_equal(roof->scope, alone->scope) &&
+            roof->threads == roof->units && (!most || roof->threads > most->threads))
+            most = roof;
+    if (most && most->per_cycle < SHARED_CORE_SHARE * alone->per_cycle)
+        result_note(
+            output, most->host, most->device, TOPIC_LIMIT,
+            text_format("With %d threads, each does %.0f%% of what one does per cycle. What "
+                        "the system lists as cores are probably hardware threads of fewer "
+                        "cores, as in many virtual machines, and share their caches too.",
+                        most->threads, 100 * most->per_cycle / alone->per_cycle));
+}
+
 bool fit_device_roofs(struct rated_point *points, size_t count, struct device_index caches,
                       struct result *output)
 {
@@ -111,5 +136,6 @@ bool fit_device_roofs(struct rated_point *points, size_t count, struct device_in
             end++;
         ok = fit_team(points + start, end - start, caches, output);
     }
+    note_shared_cores(output);
     return ok;
 }

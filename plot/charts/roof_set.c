@@ -145,7 +145,7 @@ static void label_line(struct chart *chart, const struct roof_set *set,
                        const struct roof_line *line)
 {
     const char *rate = format_rate(line->value, line->unit, prefix_steps(chart->y.unit * 10));
-    double scale = strtod(rate, NULL) / line->value;
+    double scale = pow(10, round(log10(strtod(rate, NULL) / line->value)));
     const char *lowest = format_figure(line->lowest * scale);
     if (line->value > 1.015 * line->lowest)
         rate = text_format("%s–%s", lowest, rate);

@@ -1,25 +1,17 @@
-"""Sampling slows a kernel by under 1%: bench_sampling.py [RESULT_OF_A_GPU_RUN]"""
+"""Watching the energy sensors slows a kernel by under 1%."""
 
 import json
 import statistics
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
-from driver import BUILD, ert, run
+from driver import BUILD, run
 from sensors import SensorTree
 
 TARGET = 0.01
-SAME_JOB = [
-    "device",
-    "kernel",
-    "precision",
-    "op",
-    "threads",
-    "streams",
-    "level",
-    "working_set_bytes",
-]
+GPU_TURNS, GPU_SECONDS = 3, 3
 
 
 def report(what, slowdown):
@@ -42,33 +34,34 @@ def on_the_cpu(folder):
     return [report("  its share of the CPU", float(share)), report("  slowdown", float(slowdown))]
 
 
-def on_the_gpu(result):
-    """Burst points run with no sampler. Sustained ones also pay for the gaps between launches."""
-    rates = {"burst": {}, "sustained": {}}
-    for point in json.loads((result / "result.json").read_text())["points"]:
-        if point["device"] != "cpu" and point.get("median_seconds") and not point.get("throttled"):
-            work = point["flops"] + point["bytes"]
-            if work:
-                job = (*map(point.get, SAME_JOB), round(point["flops"] / work, 4))
-                rates[point["mode"]][job] = work / point["median_seconds"]
-    both = rates["burst"].keys() & rates["sustained"].keys()
-    if not both:
-        print("GPU: no unthrottled point ran both in a burst and sustained")
-        return []
-    slowdown = statistics.median(rates["burst"][job] / rates["sustained"][job] - 1 for job in both)
-    return [report(f"GPU, sustained against burst, median of {len(both)} points", slowdown)]
+def kernel_seconds(folder, sampling):
+    """Each kernel's mean time in one fixed mix, from launch to end; None without a GPU."""
+    program = BUILD / "tests/bench/gpu_energy"
+    env = {"ERT_PROFILE": folder, "ERT_ENERGY": int(sampling)}
+    if not program.exists() or run([program, GPU_SECONDS, 0], status=None, env=env).returncode:
+        return None
+    regions = json.loads(next(folder.glob("profile-*.json")).read_text())["regions"]
+    return {region["name"]: region["mean_seconds"] for region in regions if region["depth"] == 1}
 
 
-def main(result=None):
-    with tempfile.TemporaryDirectory() as name:
-        met = on_the_cpu(Path(name))
-        gpu_run = Path(result or Path(name, "gpu"))
-        if result or not ert("--gpu", "-o", gpu_run, status=None).returncode:
-            met += on_the_gpu(gpu_run)
-        else:
+def on_the_gpu(folder):
+    ratios = defaultdict(list)
+    for turn in range(GPU_TURNS):
+        without, watched = (kernel_seconds(folder / f"{turn}-{on}", on) for on in (False, True))
+        if not without:
             print("GPU: none that runs here")
+            return []
+        for name, seconds in without.items():
+            ratios[name].append(watched[name] / seconds)
+    print("GPU kernels of 1 ms, with the sampler against without, in turns")
+    return [report(f"  {name}", statistics.median(seen) - 1) for name, seen in ratios.items()]
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        met = on_the_cpu(Path(name)) + on_the_gpu(Path(name))
     return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())

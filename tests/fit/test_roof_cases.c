@@ -287,10 +287,29 @@ TEST(devices_without_points_and_other_notes_are_left_alone)
     result_free(&result);
 }
 
+TEST(cores_that_are_hardware_threads_are_pointed_out)
+{
+    struct result result = result_blank();
+    for (int threads = 1; threads <= 8; threads *= 8) {
+        struct point *point = add(&result, ROLE_COMPUTE, "fma", "", NAN, 0, 60 * threads);
+        point->precision = "fp64";
+        point->threads = point->units = threads;
+        point->clock_ghz = 2;
+        point->limit_per_cycle = 32;
+    }
+    must_fit(&result);
+    assert_false(has_note(&result, "hardware threads"));
+    result.points.items[1].seconds = 2;
+    must_fit(&result);
+    assert_true(has_note(&result, "With 8 threads, each does 50%"));
+    result_free(&result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_compute_roof_carries_its_evidence),
+        cmocka_unit_test(cores_that_are_hardware_threads_are_pointed_out),
         cmocka_unit_test(a_failed_point_keeps_its_reason_and_spoils_no_other),
         cmocka_unit_test(each_team_and_stream_count_has_its_row_but_a_gpu_is_one_team),
         cmocka_unit_test(a_pattern_counts_only_at_a_size_on_its_levels_plateau),
