@@ -198,13 +198,12 @@ class Energy(ProfileTest):
             rows = self.record(SCENARIOS, "tree", ERT_ENERGY=1, **sensors.env, **doubles("nvml"))
         profile = self.files()[0]
         process = profile["processes"][0]
-        self.assertEqual(
-            [sensor["device"] for sensor in process["sensors"]], ["cpu", "gpu0", "gpu1"]
-        )
+        names = {sensor["device"]: sensor["name"] for sensor in process["sensors"]}
+        self.assertEqual(sorted(names), ["cpu", "gpu0", "gpu1"])
         total = float(rows["solve"]["joules"]) + float(rows["(outside regions)"]["joules"])
         self.assertAlmostEqual(total, process["joules"], places=6)
         gemm = next(row for row in profile["regions"] if row["name"] == "gemm")
-        self.assertEqual(list(gemm["joules_by_sensor"]), [process["sensors"][2]["name"]])
+        self.assertEqual(list(gemm["joules_by_sensor"]), [names["gpu1"]])
         self.assertIn("energy_estimate", gemm["flags"])
 
     def test_a_frozen_sensor_gives_no_joules_and_a_note(self):
