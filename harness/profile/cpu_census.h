@@ -12,22 +12,24 @@
 
 struct thread_cpu_time {
     pid_t thread;
+    bool is_helper; /* it works for libert, not for the program */
     int64_t ns;
 };
 
 struct cpu_census {
     ARRAY_OF(struct thread_cpu_time) threads; /* by rising id */
-    int64_t others_ns; /* of all threads but the caller, those that have ended included */
+    int64_t others_ns; /* of all but the caller and helpers, those that have ended included */
+    int64_t ended_helpers_ns;
 };
 
 /* 0 if the clock cannot be read. */
 int64_t cpu_clock_nanoseconds(clockid_t clock);
 
-/* Refreshes a census, which may be zeroed. It leaves out the thread with the `ignored` clock. */
-void cpu_census_take(struct cpu_census *census, clockid_t ignored);
+/* Refreshes a census, which may be zeroed. */
+void cpu_census_take(struct cpu_census *census);
 void cpu_census_copy(struct cpu_census *copy, const struct cpu_census *census);
 
-/* How many threads used a good part of what the busiest did. */
+/* How many of the program's threads used a good part of what the busiest did. */
 int cpu_census_busy_threads(const struct cpu_census *before, const struct cpu_census *after);
 
 /* Whether the main thread has ended while others go on. */

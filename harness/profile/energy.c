@@ -30,9 +30,6 @@ static void tick(void *context)
 {
     struct energy *energy = context;
     const struct energy_client *client = &energy->client;
-    clockid_t own_clock = 0;
-    if (!energy->sampler_clock && pthread_getcpuclockid(pthread_self(), &own_clock) == 0)
-        energy->sampler_clock = own_clock;
     double now = clock_seconds();
     energy->out_of_memory =
         energy->out_of_memory || !client->collect(&energy->timeline, client->context) ||
@@ -140,7 +137,6 @@ void energy_stop(struct energy *energy)
         sampler_stop(energy->sampler);
         energy->sampler = NULL;
     }
-    energy->sampler_clock = 0;
     bool ok =
         !energy->out_of_memory && energy->client.collect(&energy->timeline, energy->client.context);
     for (size_t i = 0; ok && i < energy->sensor_count; i++)

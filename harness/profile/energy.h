@@ -32,7 +32,6 @@ struct energy {
     size_t sensor_count; /* 0 while nothing is measured */
     struct energy_sensor *sensors;
     struct energy_ledger *ledgers; /* the sampling thread's own, until energy_stop */
-    atomic_int sampler_clock;      /* that thread's CPU clock, or 0 */
     bool out_of_memory;
 
     /* Private. */

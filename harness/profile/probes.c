@@ -52,7 +52,7 @@ static bool begin_cpu_sample(struct thread_tree *thread, struct tally *tally)
         return false;
     }
     if (census) {
-        cpu_census_take(&thread->census, thread->session->energy.sampler_clock);
+        cpu_census_take(&thread->census);
         cpu_census_copy(census, &thread->census);
     }
     tally->begin_cpu_ns = cpu_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
@@ -71,7 +71,7 @@ static void end_cpu_sample(struct thread_tree *thread, struct tally *tally, int6
     int busy_threads = 1;
     if (tally->is_serial) {
         const struct cpu_census *before = begin_census(thread, tally);
-        cpu_census_take(&thread->census, thread->session->energy.sampler_clock);
+        cpu_census_take(&thread->census);
         others_ns = (double)(thread->census.others_ns - before->others_ns);
         busy_threads = cpu_census_busy_threads(before, &thread->census);
     }

@@ -138,6 +138,14 @@ class AgainstTheDouble(PublishingTest):
         self.assertEqual(self.counts(), [801, 0, 0])
         self.assertEqual(len((self.folder / "list").read_text().splitlines()), 800)
 
+    def test_the_publishers_cpu_time_is_not_the_programs(self):
+        steps = [f"for|k|{HOST}|0|10", f"for|asleep|{GPU1}|500"]
+        self.execute(DRIVER, "init", "push|all", *steps, "pop", LDMS_DOUBLE_FAULT="spins")
+        # The ten messages took 0.1 s of CPU time, nearly all of it during the sleep.
+        process = self.files()[0]["processes"][0]
+        own_seconds = float(self.rows()["all/asleep"]["cpu_seconds"])
+        self.assertLess(own_seconds, process["cpu_seconds"] / 4)
+
     def test_verbose_prints_each_message(self):
         self.drive(f"for|k|{HOST}|0|2", KOKKOS_LDMS_VERBOSE=1, warnings=2)
         self.assertEqual(list(map(json.loads, self.warnings.splitlines())), self.messages())

@@ -20,6 +20,9 @@ enum { DEFAULT_PORT = 10411, DEFAULT_QUEUE = 1 << 16, LONGEST_QUEUE = 1 << 24, M
 static const double IDLE_PAUSE_SECONDS = 0.01, BUSY_PAUSE_SECONDS = 0.001;
 static const double DRAIN_SECONDS = 0.9; /* leaves room for a late wake-up within 1 s */
 
+/* CPU time leaves the thread out by this name. Both sides set it, since either may run first. */
+static const char THREAD_NAME[] = "ert-ldms";
+
 static struct {
     struct ldms_client client;
     struct message_sender sender;
@@ -93,7 +96,7 @@ static void warn_of_failure(const struct error *error)
 
 static void *run_thread(void *unused)
 {
-    pthread_setname_np(pthread_self(), "ert-ldms");
+    pthread_setname_np(pthread_self(), THREAD_NAME);
     struct error error;
     locale_t decimal_point = newlocale(LC_ALL_MASK, "C", NULL);
     bool ok = decimal_point ? uselocale(decimal_point) != NULL : error_out_of_memory(&error);
@@ -155,6 +158,8 @@ static bool start_thread(struct error *error)
     publisher.is_taking = true;
     int code = pthread_create(&publisher.thread, NULL, run_thread, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!code)
+        pthread_setname_np(publisher.thread, THREAD_NAME);
     return !code || error_set(error, ERROR_FAILED, "no thread: %s", strerror(code));
 }
 

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -105,6 +106,8 @@ int ldmsd_stream_publish(struct connection *connection, const char *stream, int 
         tell(DISCONNECTED, 0);
         return ENOTCONN;
     }
+    for (clock_t start = clock(); fault_is("spins") && clock() - start < CLOCKS_PER_SEC / 100;)
+        continue;
     if (fault_is("slow"))
         usleep(SLOW_MICROSECONDS);
     /* dprintf has a buffer, which a child that is forked meanwhile would flush again. */
