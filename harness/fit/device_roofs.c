@@ -7,7 +7,7 @@
 
 static const double CLOCK_ERROR = 1.02;
 /* Two threads on one core get a half each; a busy neighbour takes far less than that. */
-static const double SHARED_CORE_SHARE = 0.65;
+static const double SHARED_CORE_SHARE = 0.7;
 
 static int compare_teams(const void *left, const void *right)
 {
