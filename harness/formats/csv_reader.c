@@ -304,7 +304,9 @@ bool csv_next_row(struct csv_reader *csv, struct error *error)
     return false;
 }
 
-static bool line_is_header(struct csv_reader *csv, size_t length, csv_header_test *is_header)
+/* One that is too wide is still known by its first cells, so that it can be refused as such. */
+static bool line_is_header(struct csv_reader *csv, size_t length, csv_header_test *is_header,
+                           enum split *outcome)
 {
     char *line = csv->buffer + csv->start;
     char line_end = line[length];
@@ -313,8 +315,10 @@ static bool line_is_header(struct csv_reader *csv, size_t length, csv_header_tes
     for (const char *separator = ",;\t|"; *separator && !found; separator++) {
         struct splitter splitter = {line, line + length, csv->cell_texts, *separator, 0};
         csv->separator = *separator;
-        found = memchr(line, *separator, length) && split_cells(csv, &splitter) == SPLIT_DONE &&
-                is_header(csv);
+        if (!memchr(line, *separator, length))
+            continue;
+        *outcome = split_cells(csv, &splitter);
+        found = (*outcome == SPLIT_DONE || *outcome == SPLIT_TOO_WIDE) && is_header(csv);
     }
     line[length] = line_end;
     return found;
@@ -326,10 +330,14 @@ bool csv_find_header(struct csv_reader *csv, csv_header_test *is_header, struct 
     for (size_t length; !csv_is_exhausted(csv); skip_line(csv, length)) {
         if (!load_line(csv, &length, error))
             return false;
-        if (line_is_header(csv, length, is_header)) {
-            pass_line_end(csv, csv->buffer + csv->start + length, 0);
-            return csv_take_header(csv, error);
-        }
+        enum split outcome = SPLIT_DONE;
+        if (!line_is_header(csv, length, is_header, &outcome))
+            continue;
+        csv->has_met_header = true;
+        if (outcome != SPLIT_DONE)
+            return refuse_split(csv, outcome, error);
+        pass_line_end(csv, csv->buffer + csv->start + length, 0);
+        return csv_take_header(csv, error);
     }
     return error_set(error, ERROR_INPUT, "there is no header row");
 }
@@ -354,7 +362,8 @@ bool csv_recognise(const struct source *source, csv_header_test *is_header)
         return false;
     struct csv_reader csv;
     struct error ignored;
-    bool found = csv_open(&csv, head, &ignored) && csv_find_header(&csv, is_header, &ignored);
+    bool found = csv_open(&csv, head, &ignored) &&
+                 (csv_find_header(&csv, is_header, &ignored) || csv.has_met_header);
     csv_close(&csv);
     fclose(head);
     return found;

@@ -49,7 +49,7 @@ struct csv_reader {
     FILE *stream;
     char *buffer, *cell_texts;
     size_t start, end, next_line;
-    bool at_end;
+    bool at_end, has_met_header;
     char separator, decimal_mark;
     size_t decimal_mark_line;
     bool has_looked_ahead;

@@ -4,9 +4,11 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "formats/csv_number.h"
 #include "formats/csv_reader.h"
 #include "formats/format.h"
 
+enum { MOST_COLUMNS = 1024 };
 static const char *const NEEDED[] = {"flops", "bytes", "seconds"};
 
 /* Other names for a column, which count only where the column itself is absent. */
@@ -30,6 +32,7 @@ struct binding {
     int column;
     const struct field *field; /* NULL for a counter */
     double divisor;
+    bool is_guess; /* it may be the user's own remarks instead */
 };
 
 struct points_reader {
@@ -73,7 +76,7 @@ static bool bind(struct points_reader *reader, struct binding binding, struct er
     if (binding.column == CSV_NO_COLUMN)
         return true;
     reader->csv.columns.items[binding.column].numeric =
-        !binding.field || binding.field->type != FIELD_TEXT;
+        binding.field ? binding.field->type != FIELD_TEXT : !binding.is_guess;
     return csv_check_unique(&reader->csv, binding.column, error) &&
            (ARRAY_APPEND(&reader->bindings, binding) || error_out_of_memory(error));
 }
@@ -92,6 +95,10 @@ static bool names_counter(const char *name)
 static bool bind_columns(struct points_reader *reader, struct error *error)
 {
     const struct csv_reader *csv = &reader->csv;
+    if (csv->columns.count > MOST_COLUMNS)
+        return error_set(error, ERROR_INPUT,
+                         "line %zu: more columns than a points table's limit of %d", csv->line,
+                         MOST_COLUMNS);
     bool ok = check_needed_columns(csv, error);
     int last_field_column = CSV_NO_COLUMN;
     bool is_export = true;
@@ -101,17 +108,19 @@ static bool bind_columns(struct points_reader *reader, struct error *error)
         int column = csv_column(csv, field->name);
         is_export &= column != CSV_NO_COLUMN || field->occasional;
         last_field_column = column > last_field_column ? column : last_field_column;
-        ok = bind(reader, (struct binding){column, field, 1}, error);
+        ok = bind(reader, (struct binding){column, field, 1, false}, error);
     }
     for (size_t i = 0; ok && i < COUNT_OF(ALIASES); i++) {
         struct binding alias = {csv_column(csv, ALIASES[i].name),
-                                row_field(&POINT_LAYOUT, ALIASES[i].field), ALIASES[i].divisor};
+                                row_field(&POINT_LAYOUT, ALIASES[i].field), ALIASES[i].divisor,
+                                false};
         ok = csv_row_has(csv, ALIASES[i].field) || bind(reader, alias, error);
     }
-    for (int column = 0; ok && (size_t)column < csv->columns.count; column++)
-        if (names_counter(csv->columns.items[column].name) ||
-            (is_export && column > last_field_column))
-            ok = bind(reader, (struct binding){column, NULL, 1}, error);
+    for (int column = 0; ok && (size_t)column < csv->columns.count; column++) {
+        bool is_counter = names_counter(csv->columns.items[column].name);
+        if (is_counter || (is_export && column > last_field_column))
+            ok = bind(reader, (struct binding){column, NULL, 1, !is_counter}, error);
+    }
     return ok;
 }
 
@@ -169,6 +178,9 @@ static bool read_cell(struct csv_reader *csv, const struct binding *binding, str
         return read_text(csv, binding, field_in(field, point), error);
     if (field && field->type == FIELD_TRISTATE)
         return read_tristate(csv, column, field_in(field, point), error);
+    const char *text = csv_text(csv, column);
+    if (binding->is_guess && !spelled_number_parse(text, strlen(text), &(struct spelled_number){0}))
+        return true;
     double number;
     if (!csv_number(csv, column, CSV_ANY_NUMBER, &number, error))
         return false;

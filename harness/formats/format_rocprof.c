@@ -1,5 +1,6 @@
 /* The CSV of AMD's profilers: rocprofv3 (a row per dispatch and counter, a folder per pass), and
  * rocprof-compute and the first rocprof (a row per dispatch, a column per counter). */
+#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 
@@ -123,7 +124,13 @@ static const char *device_of(struct rocprof_reader *reader)
     return reader->devices[index];
 }
 
-/* Timestamps have more digits than a double, or a spreadsheet, keeps. */
+static bool refuse_rounded(struct rocprof_reader *reader, enum column column, struct error *error)
+{
+    return csv_refuse(&reader->csv, reader->columns[column],
+                      "rounded too far to give a duration; use the profiler's own file", error);
+}
+
+/* Timestamps have more digits than a double keeps, so a long one is read from its whole digits. */
 static bool read_timestamp(struct rocprof_reader *reader, enum column column, long double *time,
                            struct error *error)
 {
@@ -132,11 +139,22 @@ static bool read_timestamp(struct rocprof_reader *reader, enum column column, lo
     double rounded;
     if (!csv_number(&reader->csv, reader->columns[column], CSV_ANY_NUMBER, &rounded, error))
         return false;
-    bool is_digits = *text && !text[strspn(text, "0123456789")];
-    *time = is_digits && rounded < 1e19 ? (long double)strtoull(text, NULL, 10) : rounded;
-    return !strpbrk(text, "eE") || strlen(text) >= SHORTEST_EXACT_EXPONENTIAL ||
-           csv_refuse(&reader->csv, reader->columns[column],
-                      "rounded too far to give a duration; use the profiler's own file", error);
+    *time = rounded;
+    if (strpbrk(text, "eE"))
+        return strlen(text) >= SHORTEST_EXACT_EXPONENTIAL || refuse_rounded(reader, column, error);
+    if (rounded >= 1e15 && rounded < 1e19) {
+        unsigned long long whole = 0;
+        for (; *text && (double)whole < rounded / 5; text++)
+            whole = isdigit((unsigned char)*text) ? 10 * whole + (unsigned)(*text - '0') : whole;
+        *time = (long double)whole;
+    }
+    return true;
+}
+
+/* A spreadsheet keeps 15 digits, and writes zeros for the rest. */
+static bool has_lost_digits(long double time)
+{
+    return time >= 1e18L && fmodl(time, 1e4L) == 0;
 }
 
 static bool count_dispatch(struct rocprof_reader *reader, int kernel, int counter, double dispatch,
@@ -154,6 +172,10 @@ static bool count_dispatch(struct rocprof_reader *reader, int kernel, int counte
     long double start, end;
     if (!read_timestamp(reader, START, &start, error) || !read_timestamp(reader, END, &end, error))
         return false;
+    /* Among millions of dispatches, some later one would have such zeros by chance. */
+    if (reader->states.count == 1 && !(reader->tally.profile.regions.items[kernel].count > 0) &&
+        has_lost_digits(start) && has_lost_digits(end))
+        return refuse_rounded(reader, START, error);
     if (end < start)
         return csv_refuse(&reader->csv, reader->columns[END], "which is before the start", error);
     struct region *region = &reader->tally.profile.regions.items[kernel];

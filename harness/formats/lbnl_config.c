@@ -73,11 +73,14 @@ static const struct key *key_named(const char *name)
     return NULL;
 }
 
-static bool parse_switch(const char *value, bool *on, struct error *error)
+/* The value is respelled, for scripts that look for "True" in roofline.json. */
+static bool parse_switch(const char **value, bool *on, struct error *error)
 {
-    *on = strcasecmp(value, "True") == 0;
-    return *on || strcasecmp(value, "False") == 0 ||
-           error_set(error, ERROR_INPUT, "'%s' is neither True nor False", value);
+    *on = strcasecmp(*value, "True") == 0;
+    if (!*on && strcasecmp(*value, "False") != 0)
+        return error_set(error, ERROR_INPUT, "'%s' is neither True nor False", *value);
+    *value = *on ? "True" : "False";
+    return true;
 }
 
 static bool parse_number(const char *value, double *number, struct error *error)
@@ -122,8 +125,8 @@ static bool parse_precisions(const char *value, struct lbnl_config *config, stru
     return true;
 }
 
-static bool apply_entry(const struct lbnl_entry *entry, const struct key *key,
-                        struct lbnl_config *config, struct error *error)
+static bool apply_entry(struct lbnl_entry *entry, const struct key *key, struct lbnl_config *config,
+                        struct error *error)
 {
     void *target = (char *)config + key->offset;
     struct lbnl_bandwidth bandwidth = {0};
@@ -134,7 +137,7 @@ static bool apply_entry(const struct lbnl_entry *entry, const struct key *key,
     case KEY_PRECISIONS:
         return parse_precisions(entry->value, config, error);
     case KEY_SWITCH:
-        return parse_switch(entry->value, target, error);
+        return parse_switch(&entry->value, target, error);
     case KEY_LIST:
         return parse_list(entry->value, key->most, target, error);
     case KEY_SIZE:

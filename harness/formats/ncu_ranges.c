@@ -43,10 +43,29 @@ static const char *name_in(char *item, bool has_domain, size_t colons)
     return name;
 }
 
+/* A spreadsheet takes the first quote in a name for the end of the cell's quoting. It drops that
+ * one, and keeps the rest as it stands: quotes doubled, and the closing one. */
+static bool undo_spreadsheet(char *cell)
+{
+    static const char TAIL[] = "\"\" \"";
+    size_t length = strlen(cell);
+    if (length < strlen(TAIL) || strcmp(cell + length - strlen(TAIL), TAIL) != 0)
+        return false;
+    cell[length - strlen(" \"")] = '\0';
+    char *to = cell;
+    for (const char *from = cell; *from; from += 1 + (from[0] == '"' && from[1] == '"'))
+        *to++ = *from;
+    *to = '\0';
+    return true;
+}
+
 bool ncu_ranges_add(struct profile *profile, char *cell, bool has_domains, int *innermost,
                     struct error *error)
 {
     *innermost = NO_REGION;
+    if (undo_spreadsheet(cell))
+        profile_note(profile, "launches",
+                     "a spreadsheet has dropped a quote from the name of an NVTX range");
     for (int depth = 1; *(cell += strspn(cell, " 0123456789")); depth++) {
         size_t colons;
         char *end = *cell == '"' ? item_end(cell + 1, has_domains, &colons) : NULL;

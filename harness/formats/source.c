@@ -111,6 +111,9 @@ static void read_head(struct replay *replay)
 
 static const char *describe_json_fault(const json_error_t *fault)
 {
+    if (strstr(fault->text, "maximum parsing depth"))
+        return text_format("line %d: JSON nests deeper than the limit of %d", fault->line,
+                           JSON_PARSER_MAX_DEPTH);
     const char *cause =
         strstr(fault->text, "near end of file") || strstr(fault->text, "premature end")
             ? "it ends too soon, as if cut short"

@@ -138,6 +138,7 @@ class Configuration(ScratchTest):
         ((label, gflops),) = theirs["empirical"]["gflops"]["data"]
         self.assertEqual((label, gflops > 0), ("GFLOPs", True))
         self.assertEqual(theirs["empirical"]["metadata"]["CONFIG"]["ERT_CC"], ["touch", "cc"])
+        self.assertEqual(theirs["empirical"]["metadata"]["CONFIG"]["ERT_MPI"], ["True"])
         points = table("points", folder)
         mixed = {16 * float(p["flops"]) / float(p["bytes"]) for p in points if p["role"] == "mixed"}
         self.assertEqual({round(flops) for flops in mixed}, {1, 8})

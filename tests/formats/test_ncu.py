@@ -122,6 +122,12 @@ class Pages(ReportTest):
             with self.subTest(number):
                 self.check_whole_run(self.regions(self.save(*copy)))
 
+    def test_a_spreadsheet_drops_one_unescaped_quote_and_no_figure(self):
+        path = self.save(written(csv.reader(io.StringIO(RAW)), delimiter=";"))
+        rows = self.regions(path)
+        self.check_whole_run({key.replace(' a"', ' "a"'): row for key, row in rows.items()})
+        self.assertIn("dropped a quote", self.said(path))
+
     def test_joined_reports_add_up(self):
         rows = self.regions(self.save(RAW + DETAILS[DETAILS.index('"ID"') :]))
         self.check(rows[UPDATE], count=7, flops_fp64=7 * 2**25)

@@ -34,6 +34,9 @@ class PointsTable(ScratchTest):
         self.assertEqual(again, export)
         first, second = table("points", self.save(export))
         self.assertEqual((first["bytes_l2"], second["cycles"]), ("14", "9"))
+        lines = zip(export.splitlines(), ("remarks", "fine", "#N/A"))
+        annotated = self.save("".join(f"{line},{remark}\n" for line, remark in lines))
+        self.assertEqual(table("points", annotated), [first, second])
 
     def test_an_empty_cell_is_not_zero(self):
         path = self.save(HEADER + "L1,1,2,3\nL1,,2,3\n")

@@ -65,6 +65,14 @@ class Rocprof(ScratchTest):
             traffic = 128 * 12 + 32 + 64 * 2 + 32 * 3
             self.check(self.folder, seconds=250e-9, flops_tensor_bf16=1536, bytes_dram=traffic)
 
+    def test_timestamps_keep_every_digit_however_they_are_spelled(self):
+        text = HEADER + "".join(long_rows(FLOPS))
+        for spell in ('"{:,}"'.format, "{}.0".format):
+            spelled = text
+            for time in (EPOCH, EPOCH + 101):
+                spelled = spelled.replace(str(time), spell(time))
+            self.check(self.save("a.csv", spelled), seconds=202e-9)
+
     def test_missing_counters_are_named(self):
         done = ert("show", self.save("a.csv", HEADER + "".join(long_rows(FLOPS))))
         self.assertIn("FETCH_SIZE", done.stdout + done.stderr)
@@ -73,6 +81,7 @@ class Rocprof(ScratchTest):
         text = HEADER + "".join(long_rows(FLOPS))
         cases = {
             "line 2: Start_Timestamp is": text.replace(str(EPOCH), "1.7E+18"),
+            "rounded too far": text.replace(str(EPOCH), str(EPOCH - 1)).replace("0102", "0000"),
             "before the start": text.replace(str(EPOCH + 101), "5"),
             'line 3: Counter_Value is "-2': text.replace("2.000000", "-2"),
             "cut short": text[:-30],
