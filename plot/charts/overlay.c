@@ -31,6 +31,16 @@ static const struct roof *fastest_roof(const struct headline *headline)
     return fastest == main_compute_roof(headline) ? NULL : fastest;
 }
 
+/* A host's domain or a file's extension goes first; the key has the whole name. */
+static const char *shortened(const char *owner)
+{
+    const char *dot = strchr(owner, '.');
+    if (dot && dot > owner &&
+        !text_equal(owner, text_fitted(owner, LABEL_SIZE, false, WIDEST_OWNER)))
+        owner = text_format("%.*s%s", (int)(dot - owner), owner, dot + strcspn(dot, " "));
+    return text_fitted(owner, LABEL_SIZE, false, WIDEST_OWNER);
+}
+
 static struct roof_set roofs_of_group(const struct survey *survey, size_t number)
 {
     const struct group *group = &survey->groups.items[number];
@@ -41,8 +51,7 @@ static struct roof_set roofs_of_group(const struct survey *survey, size_t number
         !text_equal(survey->groups.items[0].typical->device,
                     survey->groups.items[survey->groups.count - 1].typical->device))
         owner = device_is_gpu(group->typical->device) ? "each GPU" : "each CPU";
-    struct roof_set set = {
-        .owner = text_format("%s:", text_fitted(owner, LABEL_SIZE, false, WIDEST_OWNER))};
+    struct roof_set set = {.owner = text_format("%s:", shortened(owner))};
     add_line(&set, main_memory_roof(headline), PROMINENCE_MAJOR, colour);
     add_line(&set, main_compute_roof(headline), PROMINENCE_MAJOR, colour);
     if (survey->machine_count == 1 && survey->groups.count <= 3)

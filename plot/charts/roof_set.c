@@ -152,13 +152,14 @@ static void label_line(struct chart *chart, const struct roof_set *set,
     const char *name = join_texts(set->owner, " ", line->name);
     const char *note = line->is_data_sheet ? " (spec)" : "";
     bool major = line->prominence == PROMINENCE_MAJOR;
+    const char *brief = text_format("%s %.*s%s", name, (int)strcspn(rate, " "), rate, note);
+    /* Unlike machines have unlike units, and the key tells whose a line is. */
+    if (set->owner)
+        brief = text_format("%s %s%s", line->name, rate, note);
     chart_label(chart,
                 (struct label){text_format("%s %s%s", name, rate, note),
-                               line->sloping ? NULL
-                                             : text_format("%s %.*s%s", name,
-                                                           (int)strcspn(rate, " "), rate, note),
-                               major ? LABEL_SIZE : SMALL_SIZE, colour_for_text(line->colour),
-                               .along = line->sloping ? 0.08 : 1,
+                               line->sloping ? NULL : brief, major ? LABEL_SIZE : SMALL_SIZE,
+                               colour_for_text(line->colour), .along = line->sloping ? 0.08 : 1,
                                .optional = line->prominence == PROMINENCE_CEILING});
 }
 
