@@ -46,6 +46,9 @@ static bool read_operand(const char *path, struct document *document, struct err
     if (!document_read(document, path, &options, error) ||
         (!result->roofs.count && !fit_result(result, error)))
         return false;
+    if (result->run.complete == TRISTATE_NO)
+        report_warning("%s is unfinished, so a figure may be missing or low for lack of samples",
+                       path);
     ARRAY_EACH (point, &result->points)
         point_free(point);
     ARRAY_FREE(&result->points);

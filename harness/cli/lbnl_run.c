@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/cluster/cluster.h"
 #include "cli/lbnl_sweep.h"
 #include "cli/messages.h"
 #include "cli/reading.h"
 #include "fit/fit.h"
 #include "formats/lbnl_json.h"
 #include "machine/topology.h"
-#include "profile/job.h"
 #include "record/result_json.h"
 
 #define THEIR_FLAGS \
@@ -135,7 +135,7 @@ static bool plan(struct invocation *invocation, struct result *notes, struct err
     struct topology topology;
     if (!topology_load(&topology, &(struct int_list){0}, error))
         return false;
-    struct lbnl_machine machine = {(int)topology.cpus.count, job_place().size};
+    struct lbnl_machine machine = {(int)topology.cpus.count, cluster_size()};
     topology_free(&topology);
     return lbnl_sweep_plan(&invocation->config, machine, &invocation->request, notes, error) ||
            error_prefix(error, "%s", invocation->path);
@@ -191,7 +191,7 @@ static bool take_measurements(struct invocation *invocation, struct result *note
                               struct result *result, struct output_folder *folder,
                               struct error *error)
 {
-    bool leads = job_place().rank <= 0;
+    bool leads = cluster_leads();
     bool claims = leads && !invocation->request.folder;
     bool had_results = path_exists(results_folder(invocation));
     if (claims && !claim_run_folder(invocation, error))
@@ -283,7 +283,7 @@ static int conclude(const struct invocation *invocation, const struct result *re
 
 static int carry_out(struct invocation *invocation, struct result *notes)
 {
-    bool leads = job_place().rank <= 0;
+    bool leads = cluster_leads();
     if (!invocation->run && !(invocation->post && leads)) {
         if (invocation->verbosity && leads)
             report_status("%s is in order, and there is nothing to build.", invocation->path);
@@ -303,6 +303,7 @@ static int carry_out(struct invocation *invocation, struct result *notes)
 
 int lbnl_run(int argument_count, char **arguments, const struct resumed_run *resumed)
 {
+    cluster_join();
     struct invocation invocation = {.request.command = command_line(argument_count, arguments),
                                     .run = true,
                                     .post = true,

@@ -129,13 +129,3 @@ const char *joined(const char *list, const char *separator, const char *item)
         return text_or(list, text_or(item, ""));
     return text_format("%s%s%s", list, separator, item);
 }
-
-const char *shell_word(const char *text)
-{
-    if (*text && !strpbrk(text, " \t\n'\"\\$`!*?[]{}()<>|&;#~"))
-        return text_intern(text);
-    const char *quoted = "'";
-    for (size_t length; text[length = strcspn(text, "'")]; text += length + 1)
-        quoted = text_format("%s%.*s'\\''", quoted, (int)length, text);
-    return text_format("%s%s'", quoted, text);
-}

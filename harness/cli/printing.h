@@ -23,7 +23,4 @@ const char *scaled_or_blank(double value, const char *unit);
 const char *counted(double count, const char *noun); /* "1 thread", "2 threads" */
 const char *joined(const char *list, const char *separator, const char *item);
 
-/* Interned, and quoted if a shell would need that. */
-const char *shell_word(const char *text);
-
 #endif

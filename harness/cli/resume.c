@@ -1,9 +1,9 @@
 #include "cli/resume.h"
 
 #include "base/file.h"
+#include "base/shell_words.h"
 #include "build_info.h"
 #include "cli/cluster/cluster.h"
-#include "cli/printing.h"
 #include "formats/document.h"
 #include "record/result_json.h"
 #include "record/result_select.h"
@@ -18,40 +18,15 @@ const char *command_line(int count, char **arguments)
     return line;
 }
 
-/* Undoes shell_word(), in place. Returns where the next word may start. */
-static char *unquote_word(char *word)
-{
-    char *from = word;
-    for (bool quoted = false; *from && (quoted || *from != ' '); from++) {
-        if (*from == '\'') {
-            quoted = !quoted;
-            continue;
-        }
-        from += !quoted && *from == '\\' && from[1];
-        *word++ = *from;
-    }
-    from += *from == ' ';
-    *word = '\0';
-    return from;
-}
-
 static bool split_command(struct resumed_run *run)
 {
     run->argument_text = strdup(run->result.run.command + strlen(PROGRAM));
     if (!run->argument_text)
         return false;
-    for (char *at = run->argument_text; *(at += strspn(at, " ")); at = unquote_word(at))
-        if (!ARRAY_APPEND(&run->arguments, at))
+    for (char *rest = run->argument_text, *word; (word = shell_words_next(&rest));)
+        if (!ARRAY_APPEND(&run->arguments, word))
             return false;
     return ARRAY_APPEND(&run->arguments, NULL);
-}
-
-static bool has_host(const struct result *result, const char *host)
-{
-    ARRAY_EACH (device, &result->devices)
-        if (text_equal(device->host, host))
-            return true;
-    return false;
 }
 
 static bool can_go_on(const struct result *result, struct error *error)
@@ -62,7 +37,8 @@ static bool can_go_on(const struct result *result, struct error *error)
     if (!text_equal(run->ert_version, ERT_VERSION))
         return error_set(error, ERROR_INPUT, "ert %s began it, and this is ert " ERT_VERSION,
                          run->ert_version);
-    return cluster_size() > 1 || !result->devices.count || has_host(result, cluster_host()) ||
+    return cluster_size() > 1 || !result->devices.count ||
+           result_has_host(result, cluster_host()) ||
            error_set(error, ERROR_INPUT, "it was begun on %s, and this is %s",
                      result->devices.items[0].host, cluster_host());
 }
@@ -117,7 +93,8 @@ bool resume_keep_absent_hosts(const struct result *earlier, struct result *resul
                               struct error *error)
 {
     ARRAY_EACH (device, &earlier->devices)
-        if (!has_host(result, device->host) && !keep_host(earlier, device->host, result, error))
+        if (!result_has_host(result, device->host) &&
+            !keep_host(earlier, device->host, result, error))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/messages.h"

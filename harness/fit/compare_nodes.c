@@ -120,6 +120,7 @@ bool compare_nodes(const struct result *result, struct comparison *comparison, s
     bool ok = device_rows_list_build(&list, result);
     struct peer *peers = calloc(list.count + 1, sizeof *peers);
     ok = ok && peers && compare_groups(&list, peers, comparison) &&
+         add_lost_hosts(result, comparison) &&
          rank_changes(comparison->changes.items, comparison->changes.count);
     size_t hosts = list.hosts;
     free(peers);
@@ -129,9 +130,10 @@ bool compare_nodes(const struct result *result, struct comparison *comparison, s
     ARRAY_EACH (group, &comparison->groups)
         if (group->judged == TRISTATE_YES)
             return true;
-    return hosts > 1 || error_set(error, ERROR_INPUT,
-                                  "one machine has nothing to be compared with: give a baseline "
-                                  "and a new result, or a cluster's");
+    return hosts > 1 || comparison_has_loss(comparison) ||
+           error_set(error, ERROR_INPUT,
+                     "one machine has nothing to be compared with: give a baseline "
+                     "and a new result, or a cluster's");
 }
 
 struct host_use {

@@ -131,7 +131,7 @@ bool compare_results(const struct result *baseline, const struct result *result,
     struct device_rows_list before = {0};
     struct device_rows_list after = {0};
     bool ok = device_rows_list_build(&before, baseline) && device_rows_list_build(&after, result) &&
-              compare_lists(&before, &after, comparison) &&
+              compare_lists(&before, &after, comparison) && add_lost_hosts(result, comparison) &&
               setup_compare_fields(comparison, "", &RUN_INFO_LAYOUT, RUN_SETUP, &baseline->run,
                                    &result->run);
     device_rows_list_free(&before);

@@ -117,6 +117,9 @@ static void pair_headlines(const struct headline *baseline, const struct headlin
             const char *precision = text_or(roof->precision, "");
             bool is_fma = roof == headline_fma(headline, precision, matrix);
             rival = (is_fma ? headline_fma : headline_peak)(baseline, precision, matrix);
+            /* Against the FMA roof of a run that has no other, it would show a false gain. */
+            if (!is_fma && rival == headline_fma(baseline, precision, matrix))
+                rival = NULL;
         } else {
             roof = headline->memory[i - headline->compute_count];
             rival = headline_memory(baseline, text_or(roof->level, roof->name));

@@ -65,6 +65,22 @@ struct change device_change(const char *host, const char *device, const char *ve
     return change;
 }
 
+bool add_lost_hosts(const struct result *result, struct comparison *comparison)
+{
+    const char *last_host = "";
+    ARRAY_EACH (note, &result->notes) {
+        if (!text_equal(note->topic, "ranks") || text_equal(note->host, last_host) ||
+            result_has_host(result, note->host))
+            continue;
+        last_host = note->host;
+        struct change change = device_change(note->host, "", CHANGE_FAILED);
+        change.remark = note->text;
+        if (!ARRAY_APPEND(&comparison->changes, change))
+            return false;
+    }
+    return true;
+}
+
 double roof_noise(const struct roof *roof)
 {
     /* Samples that were disturbed may lie close together, and still far from the best. */

@@ -13,6 +13,9 @@ struct change change_of_term(const struct energy_term *term);
 /* A row about all the roofs of a device. */
 struct change device_change(const char *host, const char *device, const char *verdict);
 
+/* Adds a failure for each host whose ranks were to measure, and which has no device. */
+bool add_lost_hosts(const struct result *result, struct comparison *comparison);
+
 /* How far, relatively, another run may differ; NaN if the record does not say. */
 double roof_noise(const struct roof *roof);
 double term_noise(const struct energy_term *term);

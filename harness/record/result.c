@@ -147,6 +147,14 @@ bool result_merge(struct result *into, struct result *from, struct error *error)
     return ok || error_out_of_memory(error);
 }
 
+bool result_has_host(const struct result *result, const char *host)
+{
+    ARRAY_EACH (device, &result->devices)
+        if (text_equal(device->host, host))
+            return true;
+    return false;
+}
+
 bool point_is_measured(const struct point *point)
 {
     return isfinite(point->seconds) && point->seconds > 0;

@@ -171,6 +171,9 @@ bool result_merge(struct result *into, struct result *from, struct error *error)
 
 bool result_has_note(const struct result *result, const char *topics);
 
+/* Whether any device is on that host. */
+bool result_has_host(const struct result *result, const char *host);
+
 /* Whether the point has a time, and so rates. */
 bool point_is_measured(const struct point *point);
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 
 from driver import BUILD, ERT, ScratchTest, ert, run
 from sensors import SensorTree
@@ -70,7 +71,8 @@ class Launches:
         cases = "".join(f"{rank}) {line or ':'} ;; " for rank, line in enumerate(ranks))
         script = f'case ${self.rank_variable} in {cases}esac; exec "$@"'
         launch = [self.launcher, *self.options, "-np", len(ranks), "sh", "-c", script, "-"]
-        return [str(word) for word in [*ISOLATED, *launch, ERT, *arguments, "-o", self.output]]
+        output = [self.output] if arguments[-1] == "--resume" else ["-o", self.output]
+        return [str(word) for word in [*ISOLATED, *launch, ERT, *arguments, *output]]
 
     def launch(self, ranks, arguments, status=0, **env):
         return run(self.command(ranks, arguments), status, {**ENV, **env}, 120, cwd=self.folder)
@@ -174,6 +176,50 @@ class Launches:
         self.assertRegex(failures.pop("a"), "Rank 2 .*unknown flag --bad")
         self.assertRegex(failures.pop("c"), "Rank 3 .*avx9")
         self.assertEqual(failures, {})
+        self.assertRegex(ert("compare", self.output, status=3).stdout, "c: failed\n.*Rank 3")
+
+    def test_a_terminated_job_is_resumed_and_absent_nodes_keep_their_rows(self):
+        arguments = ["--cpu", *NARROW[1:-1], "none", "--no-energy", "--threads", "1"]
+        ranks = [f"{NODES[0]}; echo $$ >pid-a", NODES[1]]
+        with subprocess.Popen(
+            self.command(ranks, arguments),
+            cwd=self.folder,
+            env={**os.environ, **ENV},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as job:
+            while not (self.output / "result.json").exists() and job.poll() is None:
+                time.sleep(0.005)
+            # Not through the launcher: Open MPI's would kill its ranks a second later.
+            os.kill(int((self.folder / "pid-a").read_text()), signal.SIGTERM)
+            self.assertEqual(job.wait(timeout=120), 1)
+        part = self.result()
+        self.assertIs(part["run"]["complete"], False)
+        self.assertIn("a", dict(notes(part, "interrupted")))
+        self.assertIn("unfinished", ert("compare", self.output, self.output).stderr)
+
+        self.launch([NODES[0]] * 2, ["--resume"], status=1)
+        self.assertEqual(peak(self.result(), "b"), peak(part, "b"))
+        self.assertIn("keeps its earlier figures", dict(notes(self.result(), "ranks"))["b"])
+
+        self.launch(NODES, ["--resume"])
+        whole = self.result()
+        self.assertIs(whole["run"]["complete"], True)
+        self.assertEqual(notes(whole, "interrupted") + notes(whole, "ranks"), [])
+        self.assertEqual([row["host"] for row in whole["devices"]], ["a", "b"])
+        self.assertEqual(peak(whole, scope="cluster")["samples"], 2)
+        first, kept = (result["points"][0]["sample_clock_ghz"][0] for result in (part, whole))
+        self.assertEqual(first, kept)
+
+    def test_a_configuration_file_is_read_as_by_one_process(self):
+        config = self.folder / "config"
+        config.write_text("ERT_FLOSP 2\n")
+        done = self.launch(NODES, ["config"], status=2)
+        self.assertEqual(done.stderr.count("did you mean ERT_FLOPS"), 1, done.stderr)
+        config.write_text("ERT_FLOPS 2\nERT_MEMORY_MAX 32768\n")
+        self.launch(NODES, ["config", "--quick", "--no-gnuplot"])
+        self.assertEqual([row["host"] for row in self.result()["devices"]], ["a", "b"])
+        self.assertIn("empirical", json.loads((self.output / "roofline.json").read_text()))
 
     def test_ranks_that_freeze_hang_nobody(self):
         self.needs_two_cpus()
@@ -236,6 +282,18 @@ class Mpich(Launches, ScratchTest):
         for term in idle:
             self.assertAlmostEqual(term["value"], 100, delta=20)
 
+    def test_a_large_cluster_keeps_only_its_nodes_best_roofs(self):
+        ranks = [f"export ERT_HOST=n{number}" for number in range(65)]
+        self.launch(ranks, [*CPU_RUN[:-1], "none", "--sizes", "8K:8K", "--threads", "1"])
+        result = self.result()
+        self.assertEqual(peak(result, scope="cluster")["samples"], 65)
+        first, last = (
+            [roof["name"] for roof in result["roofs"] if roof["host"] == host]
+            for host in ("n0", "n64")
+        )
+        self.assertCountEqual(last, set(first))
+        self.assertGreater(len(first), len(last))
+
     def test_counters_say_what_they_cover(self):
         self.needs_two_cpus()
         arguments = [*CPU_RUN, "--threads", "1,2", "--counters", "perf::TASK-CLOCK"]
@@ -261,6 +319,8 @@ class WithoutMpi(ScratchTest):
             done = run(self.arguments, 1, {"SLURM_PROCID": rank, "SLURM_STEP_NUM_TASKS": 2})
             self.assertEqual(done.stderr.count("this build has no MPI"), lines)
             self.assertEqual(len((done.stdout + done.stderr).splitlines()), lines)
+        (self.folder / "config").write_text("ERT_RESULTS out\n")
+        run([self.bare, "config"], 1, {"PMI_RANK": 0, "PMI_SIZE": 2}, cwd=self.folder)
         self.assertFalse((self.folder / "out").exists())
         self.assertIn("--with-mpi", run([self.bare, "doctor"]).stdout)
 

@@ -102,6 +102,12 @@ class CompareTest(ScratchTest):
         )
         self.assertIn("gcc 12 -> clang 17", ert("compare", old, new).stdout)
 
+    def test_a_faster_mix_is_not_held_against_plain_fma(self):
+        old = self.result("old", [roof("FP64 FMA", 100)])
+        new = self.result("new", [roof("FP64 FMA", 100), roof("FP64 FMA+add", 140, op="fma+add")])
+        expected = {"FP64 FMA": "same", "FP64 FMA+add": "new"}
+        self.assertEqual(self.verdicts(old, new, status=0), expected)
+
     def test_fewer_threads_are_a_loss_only_if_cores_have_gone(self):
         old = self.result(
             "old", [roof("DRAM", 50), roof("DRAM", 30, threads=4)], devices=[device()]

@@ -11,6 +11,7 @@
 #include "cli/cluster/tree.h"
 #include "cli/command.h"
 #include "cli/messages.h"
+#include "fit/fit.h"
 #include "profile/job.h"
 #include "record/result_json.h"
 
@@ -19,7 +20,7 @@ enum { DEFAULT_PATIENCE_SECONDS = 60, MOST_PATIENCE_SECONDS = 86400 };
 enum { START_PATIENCES = 5, CLOSING_PATIENCES = 30 };
 /* A run takes up to three times its planned samples, and a rank's GPUs wait for the node's CPU. */
 static const double MOST_SECONDS_PER_PLANNED = 6;
-/* Beyond this many nodes, the others send only the roofs of each device's whole teams. */
+/* Beyond this many nodes, the others send only their best roofs. */
 enum { MOST_NODES_IN_FULL = 64 };
 
 enum tag { TAG_READINESS, TAG_START, TAG_RESULT, TAG_STATUS };
@@ -161,18 +162,11 @@ static bool add_result(const char *message, size_t bytes, void *argument)
     return ok && result_merge(result, &more, &ignored);
 }
 
-static void keep_whole_teams(struct result *result)
+/* Caches serve only to fit points, and a CPU has a row for each level of each team. */
+static void abridge(struct result *result)
 {
-    int most = 0;
-    ARRAY_EACH (roof, &result->roofs)
-        if (text_equal(roof->device, "cpu") && roof->threads > most)
-            most = roof->threads;
-    size_t kept = 0;
-    ARRAY_EACH (roof, &result->roofs)
-        if (!text_equal(roof->device, "cpu") || !text_equal(roof->scope, SCOPE_DEVICE) ||
-            roof->threads == most)
-            result->roofs.items[kept++] = *roof;
-    result->roofs.count = kept;
+    fit_keep_best_roofs(result);
+    result->caches.count = 0;
 }
 
 void cluster_gather(struct result *result)
@@ -183,7 +177,7 @@ void cluster_gather(struct result *result)
             point_free(point);
         result->points.count = 0;
         if (cluster.start.abridged)
-            keep_whole_teams(result);
+            abridge(result);
     }
     tree_collect(&cluster.tree, TAG_RESULT, add_result, result,
                  deadline_after(cluster.start.seconds, 2), result);
