@@ -21,5 +21,7 @@ def configure(project: Project) -> None:
     if "fuzzer-no-link" in (project.options.sanitize or ""):
         archives = [archive for folder in LAYERS for archive in project.layer(folder)]
         libs = project.libs("hwloc", "jansson")
+        options = project.compile("harness/profile/kokkos/options.c", variant=".fuzz")
         for name, code in targets.items():
-            project.link(name, [code, shared, *archives], libs, ["-fsanitize=fuzzer"])
+            own = [code, options] if name == "fuzz_settings" else [code]
+            project.link(name, [*own, shared, *archives], libs, ["-fsanitize=fuzzer"])

@@ -1,11 +1,15 @@
 /* The small parsers. Each refuses the others' texts at once, so they share the input. */
 #include "tests/fuzz/fuzzing.h"
 
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "fit/stated_caches.h"
 #include "formats/lbnl_config.h"
-#include "meters/counters/recipe.h"
+#include "machine/job_limits.h"
+#include "meters/counters/calibration_store.h"
 #include "meters/variorum_json.h"
+#include "profile/kokkos/options.h"
+#include "profile/recorder.h"
 #include "record/path_pattern.h"
 
 static struct error error;
@@ -45,6 +49,62 @@ static void parse_configuration(const char *text)
     lbnl_config_free(&config);
 }
 
+/* Any text can be split, and a quoted one comes back as one word. */
+static void split_command(const char *text)
+{
+    char *line = strdup(text), *quoted = strdup(shell_word(text));
+    if (!line || !quoted)
+        abort();
+    for (char *rest = line; shell_words_next(&rest);)
+        continue;
+    char *rest = quoted;
+    const char *word = shell_words_next(&rest);
+    if (!word || !text_equal(word, text) || shell_words_next(&rest))
+        abort();
+    free(line);
+    free(quoted);
+}
+
+static void use_calibration_store(const uint8_t *data, size_t size)
+{
+    static struct counter_program program;
+    program.recipe = (struct recipe){"cpu", {{QUANTITY_FLOPS_FP64, 2, "A"}}, 1, {0}};
+    for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        program.tallies[quantity] = (struct tally){.name = QUANTITY_NAMES[quantity], .mask = 1};
+    saved_as(calibration_store_path(), data, size);
+    calibration_store_apply(&program);
+    struct calibration row = calibration_blank();
+    row.quantity = QUANTITY_NAMES[QUANTITY_FLOPS_FP64];
+    row.kernel = "fp64 scalar add";
+    /* Storing waits for the disk. */
+    if (size % 64 == 0)
+        calibration_store_update(&program.recipe, &row, 1, &error);
+}
+
+static void read_job_limits(const uint8_t *data, size_t size)
+{
+    static const char *const FILES[] = {"proc/self/cgroup", "proc/meminfo", "sys/fs/cgroup/cpu.max",
+                                        "sys/fs/cgroup/memory.stat",
+                                        "sys/kernel/mm/transparent_hugepage/enabled"};
+    saved_as(FILES[0], (const uint8_t *)"0::/", strlen("0::/"));
+    const char *path = saved_as(FILES[size % COUNT_OF(FILES)], data, size);
+    job_limits_read(".");
+    remove(path);
+}
+
+/* The connector's options need only this of libert. */
+void recorder_warn(const char *topic, const char *text)
+{
+    (void)topic, (void)text;
+}
+
+static void parse_tool_arguments(char *text)
+{
+    setenv("KOKKOS_TOOLS_ARGS", text, 1);
+    struct connector_options options = connector_options_at_start();
+    connector_options_parse(&options, 2, (char *[]){text, text});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
@@ -53,6 +113,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     parse_flag_values(text);
     match_pattern(text);
     parse_configuration(text);
+    /* These inputs are short in use, and the texts made of them are never freed. */
+    if (size < 256) {
+        split_command(text);
+        read_job_limits(data, size);
+        parse_tool_arguments(text);
+    }
+    use_calibration_store(data, size);
     struct variorum_figures figures = {0};
     variorum_parse(text, &figures);
     ARRAY_FREE(&figures);

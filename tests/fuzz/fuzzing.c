@@ -5,11 +5,17 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
 
 const char *saved_as(const char *name, const uint8_t *data, size_t size)
 {
     remove(name); /* truncating would wait for the disk */
     FILE *file = fopen(name, "w");
+    const char *slash = strrchr(name, '/');
+    if (!file && slash &&
+        make_folders(text_intern_span(name, (size_t)(slash - name)), &(struct error){0}))
+        file = fopen(name, "w");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();
     return name;

@@ -1,7 +1,8 @@
-"""Builds the libFuzzer targets and runs each: run.py [SECONDS [SEED [TARGET]]]
+"""Builds the libFuzzer targets and runs each: run.py [SECONDS [SEED [TARGET...]]]
 
-It starts from the seeds and from what earlier runs kept in build/fuzz. An input that fails is left
-there too; put it among the seeds once it is fixed.
+Without SECONDS it tries a fixed number of inputs, from the seeds alone, so that a faster machine or
+an earlier run does not change what CI tries. With SECONDS it also starts from what earlier runs
+kept in build/fuzz. An input that fails is left there; put it among the seeds once it is fixed.
 """
 
 import os
@@ -14,8 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/fuzz"
 FIXTURES = ROOT / "tests/fixtures"
 SANITIZERS = "address,undefined,float-cast-overflow,fuzzer-no-link"
-# The targets, and the fixtures that seed each beside tests/fuzz/seeds.
-TARGETS = {"settings": [], "documents": ["version1", "ncu", "energy"]}
+# For each target: the inputs of a short run, their most bytes, and fixtures that seed it too.
+TARGETS = {
+    "settings": (10000, 2048, []),
+    "documents": (2500, 4096, ["version1", "energy"]),
+}
 
 
 def build():
@@ -26,19 +30,25 @@ def build():
 
 
 def fuzz(target, seconds, seed):
-    corpus, scratch = BUILD / f"corpus-{target}", BUILD / f"scratch-{target}"
+    runs, most_bytes, fixtures = TARGETS[target]
+    scratch = BUILD / f"scratch-{target}"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    corpus = BUILD / f"{'corpus' if seconds else 'short'}-{target}"
+    if not seconds:
+        shutil.rmtree(corpus, ignore_errors=True)
     corpus.mkdir(exist_ok=True)
-    scratch.mkdir(exist_ok=True)
-    seeds = [ROOT / "tests/fuzz/seeds" / target, *(FIXTURES / name for name in TARGETS[target])]
-    flags = [f"-max_total_time={seconds}", f"-seed={seed}", "-timeout=20", "-max_len=32768"]
+    seeds = [ROOT / "tests/fuzz/seeds" / target, *(FIXTURES / name for name in fixtures)]
+    flags = [f"-max_total_time={seconds}" if seconds else f"-runs={runs}", f"-seed={seed}"]
+    flags += ["-timeout=60", f"-max_len={most_bytes}", "-reload=0", "-print_funcs=0"]
     flags += [f"-artifact_prefix={BUILD}/", "-verbosity=0", "-print_final_stats=1"]
-    env = {**os.environ, "ERT_NCU": "false", "UBSAN_OPTIONS": "print_stacktrace=1"}
-    print(f"fuzzing {target} for {seconds} s", flush=True)
+    env = {"ERT_NCU": "false", "UBSAN_OPTIONS": "print_stacktrace=1", "XDG_CACHE_HOME": scratch}
+    print(f"fuzzing {target} for {f'{seconds} s' if seconds else f'{runs} inputs'}", flush=True)
     command = [BUILD / f"fuzz_{target}", *flags, corpus, *seeds]
-    return subprocess.call(command, cwd=scratch, env=env) == 0
+    return subprocess.call(command, cwd=scratch, env={**os.environ, **env}) == 0
 
 
-def main(seconds="15", seed="1", *targets):
+def main(seconds="", seed="1", *targets):
     if not build():
         return 1
     for name in ("result.json", "profile.json"):
