@@ -104,7 +104,12 @@ size_t text_utf8_length(const char *text)
 static bool is_control(const char *character)
 {
     const unsigned char *bytes = (const unsigned char *)character;
-    return bytes[0] < 0x20 || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
+    /* U+202A to U+202E and U+2066 to U+2069 would reverse the rest of a table's row. */
+    bool sets_direction =
+        bytes[0] == 0xE2 && ((bytes[1] == 0x80 && bytes[2] >= 0xAA && bytes[2] <= 0xAE) ||
+                             (bytes[1] == 0x81 && bytes[2] >= 0xA6 && bytes[2] <= 0xA9));
+    return bytes[0] < 0x20 || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0) ||
+           sets_direction;
 }
 
 static char *copy_with_replacements(const char *text, bool replace_controls)

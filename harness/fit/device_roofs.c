@@ -6,8 +6,8 @@
 #include "fit/team_fit.h"
 
 static const double CLOCK_ERROR = 1.02;
-/* Two threads on one core get a half each; a busy neighbour takes far less than that. */
-static const double SHARED_CORE_SHARE = 0.7;
+/* Two threads on one core do half each. A thread that has to wait for its CPU leaves less. */
+static const double SHARED_CORE_SHARE = 0.7, CONTENDED_SHARE = 0.42;
 
 static int compare_teams(const void *left, const void *right)
 {
@@ -117,13 +117,18 @@ static void note_shared_cores(struct result *output)
             text_equal(roof->mode, alone->mode) && text_equal(roof->scope, alone->scope) &&
             roof->threads == roof->units && (!most || roof->threads > most->threads))
             most = roof;
-    if (most && most->per_cycle < SHARED_CORE_SHARE * alone->per_cycle)
+    double share = most ? most->per_cycle / alone->per_cycle : NAN;
+    if (share < SHARED_CORE_SHARE)
         result_note(
             output, most->host, most->device, TOPIC_LIMIT,
-            text_format("With %d threads, each does %.0f%% of what one does per cycle. What "
-                        "the system lists as cores are probably hardware threads of fewer "
-                        "cores, as in many virtual machines, and share their caches too.",
-                        most->threads, 100 * most->per_cycle / alone->per_cycle));
+            text_format("With %d threads, each does %.0f%% of what one does per cycle. %s",
+                        most->threads, 100 * share,
+                        share < CONTENDED_SHARE
+                            ? "Other programs were using the CPUs, so these roofs are too "
+                              "low; measure again on an idle node."
+                            : "What the system lists as cores are probably hardware threads "
+                              "of fewer cores, as in many virtual machines, and share their "
+                              "caches too."));
 }
 
 bool fit_device_roofs(struct rated_point *points, size_t count, struct device_index caches,

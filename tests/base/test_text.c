@@ -33,6 +33,9 @@ TEST(stray_bytes_and_controls_are_replaced)
     assert_string_equal(valid, "\xC3\xA9\n\xEF\xBF\xBD\xEF\xBF\xBD\xEF\xBF\xBD");
     char *printable = text_printable_copy("\x1B[m\xC2\x9B");
     assert_string_equal(printable, "\xEF\xBF\xBD[m\xEF\xBF\xBD");
+    free(printable);
+    printable = text_printable_copy((const char[]){'\xE2', '\x80', '\xAE', 0});
+    assert_string_equal(printable, "\xEF\xBF\xBD");
     free(valid);
     free(printable);
 }

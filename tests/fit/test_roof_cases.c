@@ -302,6 +302,10 @@ TEST(cores_that_are_hardware_threads_are_pointed_out)
     result.points.items[1].seconds = 2;
     must_fit(&result);
     assert_true(has_note(&result, "With 8 threads, each does 50%"));
+    assert_true(has_note(&result, "hardware threads"));
+    result.points.items[1].seconds = 10;
+    must_fit(&result);
+    assert_true(has_note(&result, "Other programs were using the CPUs"));
     result_free(&result);
 }
 
