@@ -70,8 +70,10 @@ static void advance(struct sweep *sweep, const char *stage, double planned_secon
 {
     sweep->done_seconds += planned_seconds;
     if (sweep->control.progress)
-        sweep->control.progress(stage, fmin(1, sweep->done_seconds / sweep->planned_seconds),
-                                sweep->control.argument);
+        sweep->control.progress(
+            stage,
+            fmin(1, fmax(sweep->done_seconds, sweep->least_done_seconds) / sweep->planned_seconds),
+            sweep->control.argument);
 }
 
 static void fail(struct job *job, const struct error *error)
@@ -244,6 +246,9 @@ void sample_bursts(struct sweep *sweep)
     /* Slow memory must not cost the compute roofs their samples, so their time is set aside. */
     double compute_pass_seconds = LEAST_OVERHEAD * compute_seconds(sweep) / policy->compute_visits;
     for (int pass = 0; pass < policy->compute_visits; pass++) {
+        /* On a slow machine it is the budget that ends the bursts, and so measures progress. */
+        sweep->least_done_seconds =
+            planned_seconds * fmin(1, (clock_seconds() - start) / budget_seconds);
         double reserve_seconds = compute_pass_seconds * (policy->compute_visits - pass);
         planned_pass(sweep, pass,
                      pass && clock_seconds() - start + reserve_seconds > budget_seconds);

@@ -24,7 +24,7 @@ struct sweep {
     struct sustainer *sustainer;
     struct counting *counting;
     struct sweep_control control;
-    double planned_seconds, done_seconds; /* while it runs */
+    double planned_seconds, done_seconds, least_done_seconds; /* while it runs */
     bool started;
     const char *why_short; /* why burst jobs have fewer visits than planned, once all have ended */
 };
