@@ -9,7 +9,7 @@
 #include "plot/wording.h"
 
 /* Beyond these, more charts would only bury the main ones. */
-enum { MOST_SUBJECTS = 17, MOST_OTHER_TEAMS = 8, LONGEST_WORD = 24 };
+enum { MOST_SUBJECTS = 17, MOST_OTHER_TEAMS = 8, MOST_JOINT_PROFILES = 6, LONGEST_WORD = 24 };
 
 struct curator {
     struct gallery *gallery;
@@ -176,6 +176,10 @@ static void add_profile(struct curator *curator, const struct judged_profile *pr
             break;
         }
         const char *device = name_part(view.regions.items->verdict->team.device);
+        if (gallery->request.profile_count > 1) {
+            device = join_texts(name_part(profile->name), "-", device);
+            view.title = join_texts(profile->name, ": ", profile_title(profile));
+        }
         gallery->charts_regions |= make_regions_chart(&chart, &view);
         hang(curator, &chart, roofline_name(curator, join_texts("regions", "-", device)));
         make_instruction_chart(&chart, &view);
@@ -187,6 +191,53 @@ static void add_profile(struct curator *curator, const struct judged_profile *pr
     ARRAY_FREE(&regions);
 }
 
+/* Adds the profile's share of the numbered regions, of the device that is on the list already. */
+static bool list_leading_regions(struct region_list *joint, const struct judged_profile *profile,
+                                 size_t most)
+{
+    struct region_list own;
+    bool ok = list_working_regions(&own, profile) &&
+              name_regions(&own, most, profile->profile, CHART_NAME_WIDTH - LONGEST_WORD / 2);
+    for (size_t i = 0; ok && i < own.count && i < most; i++) {
+        struct listed_region listed = own.items[i];
+        listed.number = (int)joint->count + 1;
+        listed.name = join_texts(profile->name, ": ", listed.name);
+        if (!joint->count ||
+            text_equal(listed.verdict->team.device, joint->items->verdict->team.device))
+            ok = ARRAY_APPEND(joint, listed);
+    }
+    ARRAY_FREE(&own);
+    return ok;
+}
+
+/* Before and after a change, under one set of roofs. */
+static void add_profiles_together(struct curator *curator)
+{
+    const struct gallery_request *request = &curator->gallery->request;
+    size_t count = request->profile_count;
+    const char *title = "";
+    for (size_t i = 0; i < count; i++) {
+        if (count < 2 || count > MOST_JOINT_PROFILES ||
+            request->profiles[i].result != request->profiles->result)
+            return;
+        title = join_texts(title, ", ", request->profiles[i].name);
+    }
+    struct region_list joint = {0};
+    for (size_t i = 0; i < count; i++)
+        curator->out_of_memory |= !list_leading_regions(
+            &joint, &request->profiles[i], ((size_t)request->numbered_regions + count - 1) / count);
+    if (joint.count && joint.items[joint.count - 1].profile != joint.items->profile) {
+        struct device_regions view =
+            regions_of_device(&joint, 0, curator->gallery, request->profiles);
+        view.numbered_count = joint.count;
+        view.title = title;
+        struct chart chart = {0};
+        make_regions_chart(&chart, &view);
+        hang(curator, &chart, MAIN_CHART);
+    }
+    ARRAY_FREE(&joint);
+}
+
 bool gallery_make(struct gallery *gallery, const struct gallery_request *request,
                   struct error *error)
 {
@@ -194,6 +245,7 @@ bool gallery_make(struct gallery *gallery, const struct gallery_request *request
     if (!survey_make(&gallery->survey, request->results, request->result_count, error))
         return false;
     struct curator curator = {.gallery = gallery};
+    add_profiles_together(&curator);
     for (size_t i = 0; i < request->profile_count; i++)
         add_profile(&curator, &request->profiles[i]);
     add_machines(&curator);

@@ -45,7 +45,7 @@ bool list_working_regions(struct region_list *list, const struct judged_profile 
         int index = order[rank];
         const struct region *region = &judged->profile->regions.items[index];
         struct listed_region listed = {region, &judged->verdicts->items[index], index,
-                                       .number = (int)list->count + 1};
+                                       .number = (int)list->count + 1, .profile = judged->profile};
         if (is_selected(judged, index) && region->seconds > 0 &&
             !text_equal(region->kind, REGION_COPY) && has_own_work(judged, index))
             ok = ARRAY_APPEND(list, listed);

@@ -20,6 +20,7 @@ struct listed_region {
     int number;       /* from 1, the one most worth fixing */
     int device_order; /* the number of its device's first region */
     const char *name; /* see region_names.h */
+    const struct profile *profile;
 };
 
 struct region_list {

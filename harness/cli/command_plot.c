@@ -32,7 +32,8 @@ struct inputs {
     struct document pool; /* every profile */
     struct named_result *results;
     size_t result_count;
-    const char *first_profile_path;
+    const char **profile_paths;
+    size_t profile_path_count;
     struct region_view *views;
     struct judged_profile *judged;
 };
@@ -82,8 +83,8 @@ static bool read_one(struct inputs *inputs, const char *path, struct error *erro
             return false;
         inputs->results[inputs->result_count++] = (struct named_result){path, &document->result};
     }
-    if (document->profiles.count && !inputs->first_profile_path)
-        inputs->first_profile_path = path;
+    if (document->profiles.count)
+        inputs->profile_paths[inputs->profile_path_count++] = path;
     struct document profiles = *document;
     profiles.has_result = false;
     profiles.result = result_blank();
@@ -96,7 +97,8 @@ static bool read_all(struct inputs *inputs, const struct request *request, struc
 {
     inputs->documents = calloc(paths.count, sizeof *inputs->documents);
     inputs->results = calloc(paths.count, sizeof *inputs->results);
-    if (!inputs->documents || !inputs->results)
+    inputs->profile_paths = calloc(paths.count, sizeof *inputs->profile_paths);
+    if (!inputs->documents || !inputs->results || !inputs->profile_paths)
         return error_out_of_memory(error);
     for (size_t i = 0; i < paths.count; i++)
         if (!read_one(inputs, paths.items[i], error))
@@ -118,6 +120,19 @@ static const struct result *result_for(const struct inputs *inputs, const struct
     return inputs->result_count ? inputs->results->result : &inputs->pool.result;
 }
 
+/* Merging and joining leave profiles that no one path stands for. */
+static const char *profile_name(const struct inputs *inputs, size_t index)
+{
+    size_t count = inputs->pool.profiles.count;
+    if (count > 1 && count != inputs->profile_path_count)
+        return text_format("profile %zu", index + 1);
+    const char *name = short_name(inputs->profile_paths[index]);
+    for (size_t other = 0; other < count; other++)
+        if (other != index && text_equal(short_name(inputs->profile_paths[other]), name))
+            return inputs->profile_paths[index];
+    return name;
+}
+
 static bool judge_profiles(struct inputs *inputs, struct view_request request, struct error *error)
 {
     size_t count = inputs->pool.profiles.count;
@@ -135,10 +150,8 @@ static bool judge_profiles(struct inputs *inputs, struct view_request request, s
         struct region_view *view = &inputs->views[i];
         if (!region_view_make(view, result, profile, request, error))
             return false;
-        const char *name =
-            count == 1 ? short_name(inputs->first_profile_path) : text_format("profile %zu", i + 1);
-        inputs->judged[i] = (struct judged_profile){name, &view->profile, &view->verdicts,
-                                                    view->matches.items, result};
+        inputs->judged[i] = (struct judged_profile){profile_name(inputs, i), &view->profile,
+                                                    &view->verdicts, view->matches.items, result};
         regions += view->profile.regions.count;
     }
     return regions || !request.pattern ||
@@ -154,6 +167,7 @@ static void free_inputs(struct inputs *inputs)
     document_free(&inputs->pool);
     free(inputs->documents);
     free(inputs->results);
+    free(inputs->profile_paths);
     free(inputs->views);
     free(inputs->judged);
 }

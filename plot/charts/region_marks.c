@@ -4,6 +4,7 @@
 #include "plot/lettering.h"
 #include "plot/palette.h"
 #include "plot/wording.h"
+#include "record/profile_join.h"
 
 static const double STRETCH_ACROSS = 8, STRETCH_DOWN = 30, STRETCH_UP = 4, EDGE_SHARE = 0.012;
 static const double NUMBERED_RADIUS = 4, FAINT_RADIUS = 2.3, FAINT_TINT = 0.4;
@@ -55,17 +56,16 @@ static double within(const struct axis *axis, double value)
     return fmin(fmax(value, axis_value(axis, EDGE_SHARE)), axis_value(axis, 1 - EDGE_SHARE));
 }
 
-static const char *describe_mark(const struct device_regions *view,
-                                 const struct listed_region *listed, const struct region_mark *mark)
+static const char *describe_mark(const struct listed_region *listed, const struct region_mark *mark)
 {
-    const char *path = text_fitted(region_path_text(view->judged->profile, listed->index), 1, false,
-                                   WIDEST_DETAIL);
+    const char *path =
+        text_fitted(region_path_text(listed->profile, listed->index), 1, false, WIDEST_DETAIL);
     return text_format("%d. %s\n%s\n%s", listed->number, listed->name, mark->detail,
                        join_texts(format_duration(listed->region->seconds), " in ", path));
 }
 
-static void draw_mark(struct chart *chart, const struct device_regions *view,
-                      const struct listed_region *listed, const struct region_mark *mark)
+static void draw_mark(struct chart *chart, const struct listed_region *listed,
+                      const struct region_mark *mark)
 {
     struct pen pen = pen_marks(mark->pen, NUMBERED_RADIUS);
     double x = within(&chart->x, mark->x);
@@ -73,7 +73,7 @@ static void draw_mark(struct chart *chart, const struct device_regions *view,
     pen.hollow = x != mark->x || y != mark->y;
     chart_series(chart,
                  (struct series){text_format("%d, %s", listed->number, mark->kind), .pen = pen});
-    chart_sample(chart, x, y, describe_mark(view, listed, mark));
+    chart_sample(chart, x, y, describe_mark(listed, mark));
     if (pen.hollow)
         chart_footnote(chart, "A hollow mark lies beyond the edge that it is drawn at.");
 }
@@ -85,8 +85,8 @@ static int by_intensity(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-static void draw_numbered(struct chart *chart, const struct device_regions *view,
-                          const struct listed_region *listed, struct region_marks marks)
+static void draw_numbered(struct chart *chart, const struct listed_region *listed,
+                          struct region_marks marks)
 {
     const struct region_marks nearest_first = marks;
     qsort(marks.items, marks.count, sizeof *marks.items, by_intensity);
@@ -97,7 +97,7 @@ static void draw_numbered(struct chart *chart, const struct device_regions *view
             chart_sample(chart, within(&chart->x, mark->x), within(&chart->y, mark->y), NULL);
     }
     ARRAY_EACH (mark, &marks)
-        draw_mark(chart, view, listed, mark);
+        draw_mark(chart, listed, mark);
     ARRAY_EACH (mark, &nearest_first)
         chart_key(chart, pen_marks(mark->pen, NUMBERED_RADIUS), mark->kind);
     if (marks.count)
@@ -122,8 +122,7 @@ static void draw_unnumbered(struct chart *chart, const struct device_regions *vi
                                                 .pen = pen, .is_backdrop = true});
         kind = mark->kind;
         if (within(&chart->x, mark->x) == mark->x && within(&chart->y, mark->y) == mark->y)
-            chart_sample(chart, mark->x, mark->y,
-                         describe_mark(view, &view->regions.items[i], mark));
+            chart_sample(chart, mark->x, mark->y, describe_mark(&view->regions.items[i], mark));
     }
     size_t rest = view->regions.count - view->numbered_count;
     if (rest)
@@ -136,21 +135,24 @@ void draw_region_marks(struct chart *chart, const struct device_regions *view,
 {
     draw_unnumbered(chart, view, marker);
     for (size_t i = 0; i < view->numbered_count; i++)
-        draw_numbered(chart, view, &view->regions.items[i], marker(&view->regions.items[i]));
+        draw_numbered(chart, &view->regions.items[i], marker(&view->regions.items[i]));
 }
 
 void set_region_titles(struct chart *chart, const struct device_regions *view, const char *topic)
 {
     const struct profile *profile = view->judged->profile;
-    chart->title = profile_title(view->judged);
+    chart->title = text_or(view->title, profile_title(view->judged));
     chart->subtitle = view->subject
                           ? text_format("%s · %s", topic, subject_title(view->subject))
                           : text_format("%s · no roofs were given for this device", topic);
     if (view->team && view->team->team.threads)
         chart->subtitle = join_texts(chart->subtitle, " · ",
                                      format_count((size_t)view->team->team.threads, "thread"));
-    if (text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY))
-        chart_footnote(chart, "Times are from the profiler's replay of each kernel.");
+    bool is_replayed = text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY);
+    ARRAY_EACH (listed, &view->regions)
+        is_replayed = is_replayed || words_contain(listed->region->flags, FLAG_REPLAY_TIME);
+    if (is_replayed)
+        chart_footnote(chart, "Kernels' times are from the profiler's replay.");
 }
 
 struct table_row region_row(const struct listed_region *listed)

@@ -14,6 +14,7 @@ struct device_regions {
     /* NULL if no result has the device. */
     const struct subject *subject;
     const struct headline *team;
+    const char *title; /* in place of the profile's, or NULL */
 };
 
 /* Those that start at `first` in a list that is sorted by device. */

@@ -194,6 +194,12 @@ class Regions(PlotTest):
         self.plot(made_up.result(made_up.gpu()), flags=[report])
         self.assert_says("roofline", "horner<double, 128>", "BF16 tensor", "L2 bytes")
 
+    def test_two_profiles_share_the_main_chart(self):
+        profiles = [made_up.profile([region("stencil", gflops)]) for gflops in (2, 20)]
+        self.plot(made_up.result(made_up.cpu()), *profiles)
+        self.assert_says("roofline", "1.json: stencil", "2.json: stencil", "2.00", "20.0")
+        self.assert_says("regions-2-json-cpu", "2.json: ./solver")
+
     def test_names_stay_text(self):
         machine = made_up.result(made_up.cpu(host=AWKWARD_NAMES[0], model=AWKWARD_NAMES[5]))
         regions = [region(name) for name in [*AWKWARD_NAMES, "line\nbreak\x1b\uffff"]]
