@@ -28,18 +28,23 @@ struct splitter {
     size_t line_breaks;
 };
 
-bool csv_open(struct csv_reader *csv, FILE *stream, struct error *error)
+static bool open_with_room(struct csv_reader *csv, FILE *stream, size_t bytes, struct error *error)
 {
     *csv = (struct csv_reader){
         .stream = stream,
         .next_line = 1,
-        .buffer = calloc(BUFFER_BYTES, 1),
-        .cell_texts = malloc(BUFFER_BYTES),
+        .buffer = calloc(bytes, 1),
+        .cell_texts = malloc(bytes),
     };
     if (!csv->buffer || !csv->cell_texts)
         return error_out_of_memory(error);
     csv->buffer[0] = '\n';
     return true;
+}
+
+bool csv_open(struct csv_reader *csv, FILE *stream, struct error *error)
+{
+    return open_with_room(csv, stream, BUFFER_BYTES, error);
 }
 
 void csv_close(struct csv_reader *csv)
@@ -362,7 +367,7 @@ bool csv_recognise(const struct source *source, csv_header_test *is_header)
         return false;
     struct csv_reader csv;
     struct error ignored;
-    bool found = csv_open(&csv, head, &ignored) &&
+    bool found = open_with_room(&csv, head, source->head_length + CSV_SPARE_BYTES, &ignored) &&
                  (csv_find_header(&csv, is_header, &ignored) || csv.has_met_header);
     csv_close(&csv);
     fclose(head);

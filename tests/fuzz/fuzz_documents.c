@@ -1,7 +1,6 @@
 /* A file of any format, and all that the commands then do with it, short of running gnuplot. */
 #include "tests/fuzz/fuzzing.h"
 
-#include "base/text.h"
 #include "fit/comparison.h"
 #include "fit/fit.h"
 #include "formats/document_tables.h"
@@ -9,8 +8,6 @@
 #include "formats/join.h"
 #include "plot/draw/script.h"
 #include "plot/report/report.h"
-
-#define METRICS "gpu__time_duration.max dram__bytes.sum.per_second Duration FETCH_SIZE VALUBusy"
 
 static FILE *sink;
 static struct error error;
@@ -102,26 +99,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sink = sink ? sink : fopen("/dev/null", "w");
     wants_charts = size % 8 < 2; /* they take most of the time */
-    /* The file is read by itself, and then as a part of a folder. */
-    static const char *const NAMES[] = {"in/FLOPS.001/MPI.0002/try.001", "in/roofline.json",
-                                        "in/config.ert", "in/profile-1.json",
-                                        "in/pmc_1/1_counter_collection.csv"};
-    static const char TRY[] = "64 1 2 128 8\nMETA_DATA\n";
-    size_t name = size % COUNT_OF(NAMES);
-    const char *paths[] = {saved_as(NAMES[name], data, size), "in"};
-    if (name < 3)
-        saved_as("in/try.001", (const uint8_t *)TRY, strlen(TRY));
-    struct read_options options = {.metrics = size % 3 ? "" : METRICS};
+    /* Under this name, it also makes the current folder a run of LBNL's ERT. */
+    const char *paths[] = {saved_as("try.001", data, size), "."};
+    struct read_options options = {.metrics = "gpu__time_duration.sum FETCH_SIZE"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         struct document document = document_blank();
-        /* Most folders give what the file gave. */
-        if (document_read(&document, paths[i], &options, &error) && (i == 0 || name < 3))
+        if (document_read(&document, paths[i], &options, &error))
             use_document(&document, size % 2);
         document_free(&document);
     }
-    static const char *const MADE[] = {"in/try.001", "in/FLOPS.001/MPI.0002", "in/FLOPS.001"};
-    remove(paths[0]);
-    for (size_t i = 0; i < COUNT_OF(MADE); i++)
-        remove(MADE[i]);
     return 0;
 }

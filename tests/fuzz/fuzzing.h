@@ -1,4 +1,4 @@
-/* What the libFuzzer targets share. Each fuzz_NAME.c is one, with its seeds in seeds/NAME. */
+/* What the libFuzzer targets share. Each fuzz_NAME.c is one, listed in run.py. */
 #ifndef ERT_TESTS_FUZZING_H
 #define ERT_TESTS_FUZZING_H
 

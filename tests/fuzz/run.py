@@ -15,10 +15,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/fuzz"
 FIXTURES = ROOT / "tests/fixtures"
 SANITIZERS = "address,undefined,float-cast-overflow,fuzzer-no-link"
-# For each target: the inputs of a short run, their most bytes, and fixtures that seed it too.
+SEEDS = ROOT / "tests/fuzz/seeds"
+# For each target: the inputs of a short run, their most bytes, and the folders that seed it.
 TARGETS = {
-    "settings": (10000, 2048, []),
-    "documents": (2500, 4096, ["version1", "energy"]),
+    "settings": (10000, 2048, [SEEDS / "settings"]),
+    "readers": (5000, 8192, [SEEDS / "documents", FIXTURES / "ncu"]),
+    "documents": (1500, 4096, [SEEDS / "documents", FIXTURES / "version1", FIXTURES / "energy"]),
 }
 
 
@@ -30,7 +32,7 @@ def build():
 
 
 def fuzz(target, seconds, seed):
-    runs, most_bytes, fixtures = TARGETS[target]
+    runs, most_bytes, seeds = TARGETS[target]
     scratch = BUILD / f"scratch-{target}"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
@@ -38,7 +40,6 @@ def fuzz(target, seconds, seed):
     if not seconds:
         shutil.rmtree(corpus, ignore_errors=True)
     corpus.mkdir(exist_ok=True)
-    seeds = [ROOT / "tests/fuzz/seeds" / target, *(FIXTURES / name for name in fixtures)]
     flags = [f"-max_total_time={seconds}" if seconds else f"-runs={runs}", f"-seed={seed}"]
     flags += ["-timeout=60", f"-max_len={most_bytes}", "-reload=0", "-print_funcs=0"]
     flags += [f"-artifact_prefix={BUILD}/", "-verbosity=0", "-print_final_stats=1"]
