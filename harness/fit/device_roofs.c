@@ -103,32 +103,27 @@ static bool fit_team(struct rated_point *points, size_t count, struct device_ind
     return ok;
 }
 
-/* Arithmetic needs nothing outside its core, so per cycle it scales wherever the cores are real. */
+/* Arithmetic needs nothing outside its core, so it comes near the limit on a core of its own. */
 static void note_shared_cores(struct result *output)
 {
-    const struct roof *alone = NULL;
-    const struct roof *most = NULL;
+    const struct roof *top = NULL;
     ARRAY_EACH (roof, &output->roofs)
-        if (roof->threads == 1 && text_equal(roof->op, "fma") && roof->limit_per_cycle > 0 &&
-            text_equal(roof->precision, "fp64") && (!alone || roof->value > alone->value))
-            alone = roof;
-    ARRAY_EACH (roof, &output->roofs)
-        if (alone && text_equal(roof->isa, alone->isa) && text_equal(roof->name, alone->name) &&
-            text_equal(roof->mode, alone->mode) && text_equal(roof->scope, alone->scope) &&
-            roof->threads == roof->units && (!most || roof->threads > most->threads))
-            most = roof;
-    double share = most ? most->per_cycle / alone->per_cycle : NAN;
+        if (roof->threads == roof->units && text_equal(roof->op, "fma") &&
+            text_equal(roof->mode, MODE_BURST) && roof->per_cycle / roof->limit_per_cycle > 0 &&
+            (!top || roof->threads > top->threads ||
+             (roof->threads == top->threads && roof->value > top->value)))
+            top = roof;
+    double share = top ? top->per_cycle / top->limit_per_cycle : NAN;
     if (share < SHARED_CORE_SHARE)
-        result_note(
-            output, most->host, most->device, TOPIC_LIMIT,
-            text_format("With %d threads, each does %.0f%% of what one does per cycle. %s",
-                        most->threads, 100 * share,
-                        share < CONTENDED_SHARE
-                            ? "Other programs were using the CPUs, so these roofs are too "
-                              "low; measure again on an idle node."
-                            : "What the system lists as cores are probably hardware threads "
-                              "of fewer cores, as in many virtual machines, and share their "
-                              "caches too."));
+        result_note(output, top->host, top->device, TOPIC_LIMIT,
+                    text_format("With %d thread%s, %s reaches %.0f%% of what a core can issue. %s",
+                                top->threads, top->threads == 1 ? "" : "s", top->name, 100 * share,
+                                share < CONTENDED_SHARE
+                                    ? "Other programs were using the CPUs, so these roofs are too "
+                                      "low; measure again on an idle node."
+                                    : "The listed cores are probably hardware threads of fewer "
+                                      "cores, as in many virtual machines, or are shared with "
+                                      "other programs."));
 }
 
 bool fit_device_roofs(struct rated_point *points, size_t count, struct device_index caches,

@@ -158,6 +158,7 @@ class Trouble(RunTest):
             while b"s left" not in shown:
                 shown += os.read(ours, 4096)
             job.send_signal(signal.SIGTERM)
+            job.send_signal(signal.SIGINT)  # as a launcher's echo of it
             self.assertEqual(job.wait(), 1)
         os.close(ours)
         self.assertIn(b"\r\x1b[K[", shown)

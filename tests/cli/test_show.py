@@ -135,7 +135,7 @@ class Reading(ResultTest):
             (whole[:200], "cut short"),
             (whole + b"x", "not valid JSON"),
             (gzip.compress(whole), "zcat"),
-            (b"[" * 100_000, "depth"),
+            (b"[" * 100_000, "nests deeper"),
             (b'{"a": 1}', "neither a result nor a profile"),
             (bytes(range(256)) * 9, "not a format"),
             (b'{"format": "ert-result", "version": 99}', "newer"),

@@ -301,7 +301,7 @@ TEST(cores_that_are_hardware_threads_are_pointed_out)
     assert_false(has_note(&result, "hardware threads"));
     result.points.items[1].seconds = 2;
     must_fit(&result);
-    assert_true(has_note(&result, "With 8 threads, each does 50%"));
+    assert_true(has_note(&result, "With 8 threads, FP64 FMA reaches 47%"));
     assert_true(has_note(&result, "hardware threads"));
     result.points.items[1].seconds = 10;
     must_fit(&result);

@@ -1,0 +1,12 @@
+/* SIGINT and SIGTERM during a run. The first asks it to stop and keep what it has measured. */
+#ifndef ERT_CLI_INTERRUPTION_H
+#define ERT_CLI_INTERRUPTION_H
+
+#include <signal.h>
+
+extern volatile sig_atomic_t interrupted;
+
+/* Another signal, a second or more later, ends the program as usual. */
+void catch_interruptions(void);
+
+#endif
