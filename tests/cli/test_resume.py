@@ -7,7 +7,7 @@ import time
 
 from driver import BUILD, ERT, ScratchTest, ert, table
 
-SIMULATED_GPU = {"ERT_MODULE_PATH": BUILD / "tests/gpu/simulated"}
+SIMULATED_GPU = {"ERT_MODULE_PATH": BUILD / "tests/gpu/simulated", "ERT_SIMULATED_GPU": "real_time"}
 SMALL = ["--cpu", "--threads", "1", "--sizes", "8K:64K", "--precision", "fp64, fp32", "--no-energy"]
 
 

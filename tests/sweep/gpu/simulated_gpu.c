@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "gpu_kernel_list.h"
 #include "kernels/gpu/number.h"
@@ -211,6 +212,10 @@ static const char *launch_kernel(gpu_context *context, const gpu_launch *launch,
     context->launch = *launch;
     context->launched = true;
     *seconds = cycles_of(launch) / CLOCK_HZ;
+    /* Sustained points are timed by the host's clock, so their long launches must take real time.
+     */
+    if (scenario("real_time") && *seconds > 0.01)
+        usleep((useconds_t)(*seconds * 1e6));
     launch->arguments.stopwatch->cycles += (uint64_t)(*seconds * CLOCK_HZ);
     launch->arguments.stopwatch->timer_ticks +=
         (uint64_t)(*seconds * (scenario("amd") ? AMD_TIMER_HZ : 1e9));
