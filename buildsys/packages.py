@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Sequence
 
-from buildsys.toolchain import ConfigureError, output_of
+from buildsys.toolchain import ConfigureError, output_of, words_of
 
 LOCAL_FOLDER = Path("deps")
 PYTHON_TOOLS = Path("build/python-tools")
@@ -51,9 +52,9 @@ def install_commands(packages: Sequence[Package]) -> str:
 
 
 def run(command: Sequence[str]) -> None:
-    print("+", " ".join(command), flush=True)
+    print("+", shlex.join(command), flush=True)
     if subprocess.run(command, check=False).returncode != 0:
-        raise ConfigureError(f"this failed: {' '.join(command)}")
+        raise ConfigureError(f"this failed: {shlex.join(command)}")
 
 
 def become_root() -> list[str] | None:
@@ -98,8 +99,13 @@ def install_with_conda(packages: Sequence[Package]) -> bool:
     if not client:
         return False
     wanted = names(packages, "conda")
-    if any(map(shutil.which, ("cc", "gcc", "clang"))):
+    if any(map(shutil.which, ("cc", "gcc", "clang", *words_of("CC")[:1]))):
         wanted = [name for name in wanted if name != "c-compiler"]
+    elif " " in str(LOCAL_FOLDER.resolve()):
+        raise ConfigureError(
+            f"conda-forge's compiler cannot work in '{LOCAL_FOLDER.resolve()}', which has a space "
+            "in its path. Move the source folder, or name a compiler with CC="
+        )
     verb = "install" if (LOCAL_FOLDER / "conda-meta").is_dir() else "create"
     channel = ["--override-channels", "-c", "conda-forge"]
     run([client, verb, "-y", "-p", str(LOCAL_FOLDER.resolve()), *channel, *wanted])

@@ -78,6 +78,15 @@ class Project:
             self.report(feature, "left out")
         return choice
 
+    def wants_native(self, feature: str, adds: str, named: object) -> bool:
+        """As wants(), for a part with its own compiler, which a cross build must be told of."""
+        if not self.wants(feature):
+            return False
+        if self.toolchain.is_cross and not named:
+            self.lacks(feature, f"no compiler was named for {self.toolchain.machine}", adds)
+            return False
+        return True
+
     def lacks(self, feature: str, why: str, adds: str) -> None:
         """Reports a missing optional feature, or fails if the user insisted on it."""
         if getattr(self.options, f"with_{feature}", None):

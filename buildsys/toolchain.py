@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Sequence
 
-REMEMBERED_VARIABLES = ["CC", "AR", "CFLAGS", "LDFLAGS", "PKG_CONFIG_PATH"]
+REMEMBERED_VARIABLES = ["CC", "AR", "FC", "CFLAGS", "LDFLAGS", "PKG_CONFIG_PATH"]
 
 
 class ConfigureError(Exception):
@@ -38,6 +39,11 @@ def words_of(variable: str) -> list[str]:
     return shlex.split(os.environ.get(variable, ""))
 
 
+def family_of(machine: str) -> str:
+    """Compilers and the kernel have different names for some processors."""
+    return machine.replace("powerpc", "ppc").replace("arm64", "aarch64")[:3]
+
+
 class Toolchain:
     def __init__(self, local_folder: Path | None) -> None:
         found = next((name for name in ("cc", "gcc", "clang") if shutil.which(name)), "cc")
@@ -53,6 +59,11 @@ class Toolchain:
         self.version = (output_of([*self.cc, "--version"]) or "").partition("\n")[0]
         self.machine = (output_of([*self.cc, "-dumpmachine"]) or "").partition("-")[0]
         self.last_complaint = ""
+
+    @property
+    def is_cross(self) -> bool:
+        """Whether the programs are for another processor than the one that builds them."""
+        return family_of(self.machine) != family_of(platform.machine())
 
     def accepts(self, source: str, flags: Sequence[str], suffix: str = ".c") -> bool:
         """Whether the source compiles and, unless the flags hold -c, links."""

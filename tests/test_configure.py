@@ -46,9 +46,18 @@ class Configure(ScratchTest):
         client = self.folder / "micromamba"
         client.write_text(f'#!/bin/sh\necho "$@" > {self.folder}/asked\nexit 1\n')
         client.chmod(0o755)
-        self.configure("--install-deps", status=1, PATH=self.folder)
+        self.configure("--install-deps", "CC=/bin/sh", status=1, PATH=self.folder)
         asked = (self.folder / "asked").read_text()
         self.assertRegex(asked, f"-p {ROOT}/deps .*-c conda-forge .*libhwloc")
+
+    def test_a_cross_build_does_not_take_this_machines_fortran(self):
+        compiler = self.folder / "cross-cc"
+        compiler.write_text(
+            '#!/bin/sh\n[ "$1" = -dumpmachine ] && exec echo vax-linux\nexec cc "$@"'
+        )
+        compiler.chmod(0o755)
+        done = self.configure("--with-fortran", f"CC={compiler}", "FC=", status=1)
+        self.assertIn("--with-fortran: no compiler was named for vax", done.stderr)
 
     @needs("ninja")
     def test_the_installed_program_works_from_anywhere(self):

@@ -53,7 +53,7 @@ def code_name(capability: str, release: tuple[int, ...]) -> str:
 
 
 def configure(project: Project) -> None:
-    if not project.wants("cuda"):
+    if not project.wants_native("cuda", ADDS, project.options.nvcc):
         return
     homes = ["CUDA_HOME", "CUDA_PATH"]
     nvcc = gpu.find_compiler(project.options.nvcc, "nvcc", homes, "/usr/local/cuda")

@@ -37,7 +37,7 @@ def choose_targets(hipcc: str, asked: str | None) -> list[str]:
 
 
 def configure(project: Project) -> None:
-    if not project.wants("hip"):
+    if not project.wants_native("hip", ADDS, project.options.hipcc):
         return
     hipcc = gpu.find_compiler(project.options.hipcc, "hipcc", ["ROCM_PATH"], "/opt/rocm")
     if not hipcc:

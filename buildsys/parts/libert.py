@@ -84,7 +84,7 @@ def add_interfaces(project: Project) -> None:
 
 
 def add_fortran_module(project: Project) -> None:
-    if not project.wants("fortran"):
+    if not project.wants_native("fortran", FORTRAN_ADDS, os.environ.get("FC")):
         return
     compiler = shlex.split(os.environ.get("FC", "")) or ["gfortran"]
     version = output_of([*compiler, "--version"]) if shutil.which(compiler[0]) else None

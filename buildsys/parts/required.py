@@ -71,6 +71,11 @@ def configure(project: Project) -> None:
         ),
     ]
     missing = {f"{name} {oldest}": package for name, oldest, package, have in found if not have}
+    if missing and toolchain.is_cross:
+        raise ConfigureError(
+            f"missing for {toolchain.machine}: {', '.join(missing)} (or later). "
+            "Name their folders with CFLAGS=-I... and LDFLAGS=-L..., or with PKG_CONFIG_PATH"
+        )
     if missing:
         raise ConfigureError(
             f"missing: {', '.join(missing)} (or later). Run ./configure.py --install-deps, or:\n"
