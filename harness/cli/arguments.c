@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "cli/messages.h"
 
@@ -116,23 +117,41 @@ bool flag_words(const char *value, void *target, struct error *error)
     return count || error_set(error, ERROR_INPUT, "the list is empty");
 }
 
-bool flag_positive(const char *value, void *target, struct error *error)
+/* H:MM:SS, as batch systems write it, or NaN. They disagree on what two fields mean. */
+static double clock_face_seconds(const char *text)
 {
-    char *end = NULL;
-    double number = strtod(value, &end);
-    if (*end || !isfinite(number) || number <= 0)
-        return error_set(error, ERROR_INPUT, "'%s' is not a positive number", value);
-    *(double *)target = number;
-    return true;
+    double seconds = 0;
+    for (int field = 0; field < 3; field++) {
+        size_t digits = strspn(text, "0123456789");
+        double number = digits ? strtod(text, NULL) : NAN;
+        if (text[digits] != (field < 2 ? ':' : '\0') || (field && number >= 60))
+            return NAN;
+        seconds = 60 * seconds + number;
+        text += digits + 1;
+    }
+    return seconds;
+}
+
+static double seconds_with_unit(const char *text)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } UNITS[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *unit = NULL;
+    double number = strtod(text, &unit);
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
+        if (text_equal(unit, UNITS[i].name))
+            return number * UNITS[i].seconds;
+    return NAN;
 }
 
 bool flag_duration(const char *value, void *target, struct error *error)
 {
-    char *unit = NULL;
-    double seconds = strtod(value, &unit);
-    seconds *= text_equal(unit, "h") ? 3600 : text_equal(unit, "m") ? 60 : 1;
-    if ((*unit && !words_contain("s m h", unit)) || !isfinite(seconds) || seconds <= 0)
-        return error_set(error, ERROR_INPUT, "'%s' is not a time such as 90, 90s, 5m or 1h", value);
+    double seconds = strchr(value, ':') ? clock_face_seconds(value) : seconds_with_unit(value);
+    if (!isfinite(seconds) || seconds <= 0)
+        return error_set(error, ERROR_INPUT,
+                         "'%s' is not a time such as 90, 90s, 5m, 1h or 0:10:00", value);
     *(double *)target = seconds;
     return true;
 }

@@ -37,7 +37,7 @@ static bool flag_count(const char *value, void *target, struct error *error)
 static bool flag_interval(const char *value, void *target, struct error *error)
 {
     const double *seconds = target;
-    return flag_positive(value, target, error) &&
+    return flag_duration(value, target, error) &&
            ((*seconds >= SHORTEST_INTERVAL_SECONDS && *seconds <= LONGEST_INTERVAL_SECONDS) ||
             error_set(error, ERROR_INPUT, "'%s' is not from %g to %g seconds", value,
                       SHORTEST_INTERVAL_SECONDS, LONGEST_INTERVAL_SECONDS));
@@ -93,6 +93,25 @@ static void warn_of_gaps(const struct power_watch *watch)
     }
 }
 
+/* Whether a socket's counter is frozen, and no other sensor sees that socket. */
+static bool misses_a_socket(const struct power_watch *watch)
+{
+    ARRAY_EACH (meter, &watch->meters) {
+        ARRAY_EACH (frozen, &meter->channels) {
+            bool missed = frozen->health == CHANNEL_FROZEN && frozen->scope == CHANNEL_SOCKET;
+            ARRAY_EACH (row, &watch->report.rows) {
+                const struct channel *seen = row->channel;
+                if (row->in_total && seen->scope != CHANNEL_MEMORY && (seen->sees & SEES_CPU) &&
+                    (seen->socket < 0 || seen->socket == frozen->socket))
+                    missed = false;
+            }
+            if (missed)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The window starts at the first step from `*from_seconds` on, and the next where this one ends. */
 static void measure(struct power_watch *watch, double *from_seconds, double length_seconds)
 {
@@ -143,6 +162,7 @@ static bool watch_power(struct power_watch *watch, const struct power_options *o
         !choose_rows(watch, error))
         return false;
     warn_of_gaps(watch);
+    watch->report.misses_a_socket = misses_a_socket(watch);
     energy_log_open(&watch->log, &watch->channels);
     struct sampler_options sampling = {
         .interval_seconds = fmin(fmax(options->interval_seconds / 50, 0.01), 1),
@@ -162,7 +182,7 @@ static int run_power(int argument_count, char **arguments)
     const struct flag flags[] = {
         {"--json", NULL, "print JSON in the shape of Variorum 0.8", flag_switch, &options.json,
          NULL},
-        {"--interval", "SECONDS", "print a line at this interval, until interrupted", flag_interval,
+        {"--interval", "TIME", "print a line at this interval, such as 1 or 200ms", flag_interval,
          &options.interval_seconds, NULL},
         {"--count", "N", "stop after N lines (the interval is 1 s unless given)", flag_count,
          &options.count, NULL},
@@ -188,7 +208,7 @@ static int run_power(int argument_count, char **arguments)
 
 const struct command power_command = {
     .name = "power",
-    .usage = "[--json] [--interval SECONDS] [--count N]",
+    .usage = "[--json] [--interval TIME] [--count N]",
     .summary = "print the node's power by socket, memory and GPU",
     .run = run_power,
 };

@@ -6,6 +6,7 @@
 #include "cli/lbnl_run.h"
 #include "cli/messages.h"
 #include "cli/resume.h"
+#include "cli/summary.h"
 
 enum { MOST_THREADS = 65536, MOST_STREAMS = 1024, MOST_FLOPS = 1 << 20, MOST_GPUS = 1024 };
 enum { MOST_GPU_BLOCKS = 1 << 30, MOST_GPU_THREADS = 1024 };
@@ -142,8 +143,13 @@ static int carry_out(struct run_request *request)
     struct result result = result_blank();
     struct output_folder folder;
     struct error error;
-    int status = measure(request, &result, &folder, &error) ? present(request, &result, &folder)
-                                                            : report_error(&error);
+    bool stored = measure(request, &result, &folder, &error);
+    /* When the disk has filled up meanwhile, the table is all that is left of the run. */
+    if (!stored && result.roofs.count) {
+        print_summary(&result);
+        fflush(stdout);
+    }
+    int status = stored ? present(request, &result, &folder) : report_error(&error);
     result_free(&result);
     return status;
 }

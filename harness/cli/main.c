@@ -33,6 +33,10 @@ static int dispatch(int count, char **arguments)
         printf("ert %s\n", ERT_VERSION);
         return STATUS_DONE;
     }
+    if (text_equal(first, "help") && count > 1)
+        for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+            if (text_equal(arguments[1], COMMANDS[i]->name))
+                return COMMANDS[i]->run(1, (char *[]){"--help", NULL});
     if (text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help")) {
         print_commands();
         return run_command.run(1, (char *[]){"--help", NULL});

@@ -142,7 +142,8 @@ bool print_power_json(const struct power_report *report, bool one_line)
     }
     /* As in Variorum, GPUs alone do not make a node. */
     if (sees & SEES_CPU)
-        ok = ok && add_watts(node, "power_node_watts", total_watts(report));
+        ok = ok && add_watts(node, "power_node_watts",
+                             report->misses_a_socket ? NAN : total_watts(report));
     ARRAY_EACH (row, &report->rows) {
         ok = ok && add_row(node, row);
     }

@@ -14,6 +14,7 @@ struct power_report {
     const char *host;
     ARRAY_OF(struct power_row) rows;
     const char *total_covers;
+    bool misses_a_socket; /* so the total is not the node's, which JSON has no way to say */
 };
 
 void print_power_table(const struct power_report *report);

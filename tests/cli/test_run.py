@@ -132,6 +132,27 @@ class Trouble(RunTest):
         self.assertEqual(self.stored(), first)
         self.assertNotEqual(self.measure(*SMALL, "--force"), first)
 
+    def test_roofs_are_printed_when_the_result_cannot_be_stored(self):
+        def limit():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+        done = ert(*SMALL, "-o", self.folder, status=1, preexec_fn=limit)
+        self.assertIn("GFLOP/s", done.stdout)
+        self.assertRegex(done.stderr, "ert: cannot write .*result.json")
+
+    def test_sizes_that_leave_no_working_set_are_named(self):
+        self.measure("--cpu", "--quick", "--threads", "1", "--sizes", "1:2", "--charts", "none")
+        self.assertIn("No working set fits", self.done.stderr)
+
+    def test_a_time_as_batch_systems_write_it(self):
+        self.assertIs(self.measure(*SMALL, "--time-limit", "1:00:00")["run"]["complete"], True)
+        for text in "10:00", "0:61:00", "0:00:00", "1::00", "1:00:00:00":
+            self.assert_refused(["--time-limit", text], "is not a time")
+
+    def test_help_for_one_command(self):
+        self.assertEqual(ert("help", "fit").stdout, ert("fit", "--help").stdout)
+
     def test_energy_without_a_sensor_fails_before_measuring(self):
         empty = {"ERT_SYSFS_ROOT": self.folder}
         self.assert_refused(["--cpu", "--energy"], "--energy", status=1, env=empty)

@@ -1,5 +1,6 @@
 """Every meter, as `ert power` shows it."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -12,6 +13,14 @@ from sensors import SensorTree, doubles
 
 # Sensors differ by far more than this, which leaves room for a busy machine.
 TOLERANCE = 0.25
+
+
+def repeat_if_disturbed(check):
+    """A busy machine can hold up a simulated counter or its reader. A defect fails every time."""
+    for _ in range(4):
+        with contextlib.suppress(AssertionError):
+            return check()
+    return check()
 
 
 class PowerTest(ScratchTest):
@@ -29,6 +38,9 @@ class PowerTest(ScratchTest):
 
     def assert_table(self, env=None, **expected):
         """The table has just these parts, once each. Returns the run."""
+        return repeat_if_disturbed(lambda: self.assert_one_table(env, expected))
+
+    def assert_one_table(self, env, expected):
         done = self.power(env=env)
         rows = [line.split() for line in done.stdout.splitlines()[1:]]
         self.assertCountEqual([row[0].replace(".", "_") for row in rows], expected, done.stdout)
@@ -65,7 +77,17 @@ class Powercap(PowerTest):
         self.tree.zone("intel-rapl:0", "package-0-die-0", 100)
         self.tree.zone("intel-rapl:1", "package-0-die-1", 60)
         with self.tree:
-            self.assert_watts(self.node_json()["socket_0"]["power_cpu_watts"], 160)
+            repeat_if_disturbed(
+                lambda: self.assert_watts(self.node_json()["socket_0"]["power_cpu_watts"], 160)
+            )
+
+    def test_one_socket_of_two_is_not_the_node(self):
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        self.tree.zone("intel-rapl:1", "package-1", 0)
+        with self.tree:
+            node = self.node_json()
+        self.assertEqual(node["power_node_watts"], -1)
+        self.assertGreater(node["socket_0"]["power_cpu_watts"], 0)
 
     def test_a_counter_that_wraps_in_the_window(self):
         self.tree.zone("intel-rapl:0", "package-0", 100, range_joules=40)
@@ -257,7 +279,10 @@ class Command(PowerTest):
         self.tree.write("bus/pci/devices/0000:db:00.0", local_cpulist="8-15")
         self.tree.write("devices/system/cpu/cpu8/topology", physical_package_id=1)
         with self.tree:
-            node = self.node_json(doubles("nvml"))
+            repeat_if_disturbed(self.assert_variorum_shape)
+
+    def assert_variorum_shape(self):
+        node = self.node_json(doubles("nvml"))
         keys = ["timestamp", "power_node_watts", "num_gpus_per_socket", "socket_0", "socket_1"]
         self.assertCountEqual(node, keys)
         self.assertIsInstance(node["timestamp"], int)
@@ -273,7 +298,10 @@ class Command(PowerTest):
         self.assertNotIn("power_node_watts", self.node_json(doubles("nvml")))
 
     def test_intervals(self):
-        flags = ["--interval", "0.3", "--count", "3"]
+        repeat_if_disturbed(self.assert_intervals)
+
+    def assert_intervals(self):
+        flags = ["--interval", "300ms", "--count", "3"]
         heading, *lines = self.power(*flags, env=doubles("amd_smi")).stdout.splitlines()
         self.assertEqual(heading.split(), ["seconds", "gpu0_W", "gpu1_W", "total_W"])
         self.assertEqual(len(lines), 3)

@@ -66,6 +66,12 @@ static void note_gaps(const struct cpu_planner *planner, struct result *result)
             note(planner, result, "memory",
                  "The DRAM working set is less than four times the caches, for lack of memory or "
                  "because of --sizes, so the DRAM roof may be too high.");
+    bool touches_memory = false;
+    ARRAY_EACH (job, planner->plan)
+        touches_memory = touches_memory || job->point.working_set_bytes > 0;
+    if (!touches_memory && planner->options->largest_size_bytes > 0)
+        note(planner, result, "memory",
+             "No working set fits within --sizes, so there are no memory roofs.");
     if (text_equal(planner->limits.huge_pages, "never"))
         note(planner, result, "huge_pages",
              "Transparent huge pages are off, so TLB misses may lower the outer memory roofs.");
