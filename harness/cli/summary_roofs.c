@@ -96,19 +96,20 @@ static void add_roof_row(struct table *table, const struct result *result,
                          const struct columns *columns, const struct roof *roof)
 {
     const struct roof *fewest = headline_counterpart(columns->fewest, roof);
+    const struct roof *sustained = headline_counterpart(columns->sustained, roof);
     double share = roof->per_cycle / roof->limit_per_cycle;
     table_add_text(table, name_of(roof));
     table_add_text(table, method_of(roof, fewest));
     table_add_text(table, format_figure(roof->value));
-    table_add_text(table,
-                   figure_or_blank(value_of(headline_counterpart(columns->sustained, roof))));
+    table_add_text(table, figure_or_blank(value_of(sustained)));
     table_add_text(table, figure_or_blank(value_of(fewest)));
     table_add_text(table, figure_or_blank(data_sheet_value(result, roof)));
     table_add_text(table, roof->unit);
     table_add_text(table, figure_or_blank(roof->per_cycle));
     table_add_text(table, isfinite(share) ? text_format("%.1f%%", 100 * share) : "");
     table_add_text(table, figure_or_blank(ridge_of(columns->main, roof)));
-    table_add_text(table, roof->flags);
+    bool contended = sustained && words_contain(sustained->flags, POINT_FLAG_CONTENDED);
+    table_add_text(table, words_add(roof->flags, contended ? POINT_FLAG_CONTENDED : ""));
 }
 
 static void print_legend(const struct columns *columns)

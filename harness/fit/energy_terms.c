@@ -117,19 +117,42 @@ static void add_note(struct sensor_fit *fit, const char *text)
     result_note(fit->output, point->host, point->device, TOPIC_ENERGY_FIT, text);
 }
 
+/* The sensor charges a neighbour's work to ours, and no interval can show that. */
+static const char *contention_caveat(const struct energy_regression *regression)
+{
+    size_t contended = 0;
+    ARRAY_EACH (row, &regression->rows)
+        contended += !row->outlier && words_contain(row->rated->point->flags, POINT_FLAG_CONTENDED);
+    return contended ? text_format("may be off by more than the interval, as other programs ran "
+                                   "during %zu of %zu points",
+                                   contended, regression->fitted_rows)
+                     : "";
+}
+
 static bool add_fitted_term(struct sensor_fit *fit, size_t column)
 {
     const struct energy_regression *regression = &fit->regression;
     const char *name = regression->terms[column];
     const char *unit = column == CONSTANT_COLUMN ? "W" : "pJ";
     const char *doubt = energy_regression_doubt(regression, column);
-    if (doubt) {
-        add_note(fit, text_format("The energy term %s is not determined: %s.", name, doubt));
-        return add_term(fit, name, unit, NAN, NAN, doubt);
-    }
+    if (doubt)
+        return add_term(fit, name, unit, NAN, NAN, text_format("not determined: %s", doubt));
     double margin = energy_regression_margin(regression, column, 1, column, 0);
     return add_term(fit, name, unit, regression->fit.solution[column], margin,
-                    isnan(margin) ? "no point is left over to give an interval" : "");
+                    isnan(margin) ? "no point is left over to give an interval"
+                                  : contention_caveat(regression));
+}
+
+/* Each term carries its own reason, so one note serves for all. */
+static void note_undetermined(struct sensor_fit *fit)
+{
+    const struct energy_regression *regression = &fit->regression;
+    const char *names = "";
+    for (size_t column = 0; column < regression->term_count; column++)
+        if (energy_regression_doubt(regression, column))
+            names = text_format("%s%s%s", names, *names ? ", " : "", regression->terms[column]);
+    if (*names)
+        add_note(fit, text_format("Not determined in the energy model: %s.", names));
 }
 
 static bool add_idle(struct sensor_fit *fit)
@@ -246,6 +269,8 @@ static bool fit_sensor(struct sensor_fit *fit, const struct device_info *info)
     for (size_t column = 1; ok && column < regression->term_count; column++)
         if (text_starts_with(regression->terms[column], "flop"))
             ok = add_best(fit, regression->terms[column]) && add_balance(fit, column);
+    if (ok)
+        note_undetermined(fit);
     return ok && add_errors(fit);
 }
 

@@ -45,6 +45,9 @@ struct cache_size {
 #define ROLE_ENERGY "energy"       /* a partial load that separates energy terms; never a roof */
 #define ROLE_IDLE "idle"           /* no work, for idle power */
 
+/* In a sustained point's `flags`: other programs took a CPU from its threads. */
+#define POINT_FLAG_CONTENDED "contended"
+
 #define MODE_BURST "burst"
 #define MODE_SUSTAINED "sustained"
 #define SCOPE_DEVICE "device"

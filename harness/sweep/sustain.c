@@ -6,12 +6,15 @@
 #include "base/clock.h"
 #include "meters/cpu_throttle.h"
 #include "meters/placement.h"
+#include "sweep/contention.h"
 #include "sweep/sustain_record.h"
 
 /* Hopper's power follows a load within one 100 ms step, and its throttle state within two. */
 static const double SETTLE_SECONDS = 0.25;
 static const double STATE_TICK_SECONDS = 0.05;
 static const double IDLE_NAP_SECONDS = 0.02;
+/* The system's own housekeeping, and the sampler, stay far below this. */
+static const double CONTENDED_SHARE = 0.1;
 
 struct sustainer {
     struct device *device;
@@ -245,11 +248,17 @@ bool sustain_measure(struct sustainer *sustainer, struct job *job,
     energy_log_open(&visit.record.log, &sustainer->channels);
     look_for_heat(sustainer, NULL);
     struct sampler *sampler = start_sampler(&visit, idle, error);
+    struct contention_watch watch = contention_begin(sustainer->device, &job->point);
     bool ok = sampler && keep_busy(&visit, job, idle, stop, error);
+    double waited_share = contention_end(&watch);
     sampler_stop(sampler);
     ok = ok && sustain_record_to_point(&visit.record, &job->point, error);
     if (ok)
         look_for_heat(sustainer, &job->point);
+    /* With either of these flags the threads wait by design, and a note says so already. */
+    if (ok && waited_share > CONTENDED_SHARE && !words_contain(job->point.flags, "cpu_quota") &&
+        !words_contain(job->point.flags, "oversubscribed"))
+        job->point.flags = words_add(job->point.flags, POINT_FLAG_CONTENDED);
     ARRAY_FREE(&visit.record.calls);
     ARRAY_FREE(&visit.record.states);
     energy_log_close(&visit.record.log);

@@ -77,6 +77,22 @@ static void note_noise(const struct sweep *sweep, size_t first_point, struct res
                                 noisy, roofs));
 }
 
+static void note_contention(const struct sweep *sweep, size_t first_point, struct result *result)
+{
+    size_t sustained = 0;
+    size_t contended = 0;
+    for (size_t i = first_point; i < result->points.count; i++) {
+        sustained += text_equal(result->points.items[i].mode, MODE_SUSTAINED);
+        contended += words_contain(result->points.items[i].flags, POINT_FLAG_CONTENDED);
+    }
+    if (contended)
+        result_note(result, sweep->device->info.host, sweep->device->info.device, "noise",
+                    text_format("Other programs took CPU time during %zu of %zu sustained points, "
+                                "which are flagged contended. Their rates are too low, and their "
+                                "joules include that work. Run on an idle node.",
+                                contended, sustained));
+}
+
 void sweep_run(struct sweep *sweep, struct sweep_control control, struct result *result)
 {
     sweep->control = control;
@@ -120,6 +136,7 @@ bool sweep_record(const struct sweep *sweep, struct result *result)
         return true;
     note_failures(sweep, result);
     note_noise(sweep, first_point, result);
+    note_contention(sweep, first_point, result);
     return ARRAY_APPEND(&result->devices, sweep->device->info);
 }
 

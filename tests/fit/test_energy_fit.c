@@ -101,6 +101,7 @@ TEST(at_full_bandwidth_only_the_flop_term_is_determined)
         assert_undetermined(&result, "byte_DRAM", "");
         assert_close(term(&result, "flop_fp64")->value, 15, 0.25);
         assert_undetermined(&result, "error_median", "not determined");
+        assert_true(has_note(&result, "Not determined in the energy model: constant, byte_DRAM."));
         assert_null(energy_term_find(&result, "", "", NULL, "balance_fp64"));
         result_free(&result);
     }
@@ -159,6 +160,17 @@ TEST(a_meters_glitch_is_left_out_of_the_fit_but_not_of_the_error)
     }
 }
 
+TEST(terms_say_when_other_programs_shared_the_sensor)
+{
+    struct result result = sweep(1, 0.01);
+    must_fit(&result);
+    assert_string_equal(term(&result, "byte_DRAM")->reason, "");
+    result.points.items[2].flags = result.points.items[7].flags = POINT_FLAG_CONTENDED;
+    must_fit(&result);
+    assert_contains(term(&result, "byte_DRAM")->reason, "other programs ran during 2 of 15");
+    result_free(&result);
+}
+
 TEST(each_sensor_has_a_model_of_its_own)
 {
     struct result result = sweep(1, 0);
@@ -202,6 +214,7 @@ int main(void)
         cmocka_unit_test(throttled_and_idle_points_give_the_cap_and_idle_power_and_no_cost),
         cmocka_unit_test(a_term_with_one_point_has_a_value_but_no_part_in_the_error),
         cmocka_unit_test(a_meters_glitch_is_left_out_of_the_fit_but_not_of_the_error),
+        cmocka_unit_test(terms_say_when_other_programs_shared_the_sensor),
         cmocka_unit_test(each_sensor_has_a_model_of_its_own),
         cmocka_unit_test(working_sets_name_the_levels_and_three_points_give_no_interval),
     };

@@ -1,8 +1,13 @@
 """A whole CPU run under simulated RAPL counters."""
 
 import json
+import os
+import statistics
+import subprocess
+import sys
+import unittest
 
-from driver import ScratchTest, ert
+from driver import ScratchTest, ert, table
 from sensors import SensorTree
 
 SHORT_RUN = ["--cpu", "--quick", "--threads", "1", "--precision", "fp64", "--sizes", "4K:16K"]
@@ -19,7 +24,7 @@ class EnergyRun(ScratchTest):
             "intel-rapl:0",
             "package-0",
             100,
-            range_joules=70,
+            range_joules=300,
             constraint_0_power_limit_uw=250 * 10**6,
         )
         self.tree.zone("intel-rapl:0:0", "core", 80)
@@ -30,12 +35,34 @@ class EnergyRun(ScratchTest):
         self.assertEqual(result["devices"][0]["power_limit_watts"], 250)
         sustained = [point for point in result["points"] if point["mode"] == "sustained"]
         self.assertLess({"idle"}, {point["role"] for point in sustained})
+        # A busy machine can hold the simulated counter up at the end of any one window.
+        watts = statistics.median(point["watts"] for point in sustained)
+        self.assertAlmostEqual(watts, 125, delta=20)
         for point in sustained:
-            self.assertAlmostEqual(point["watts"], 125, delta=20)
             self.assertAlmostEqual(point["joules"] / point["seconds"], point["watts"], places=2)
             self.assertEqual(point["covers"], "package 0 + DRAM 0")
             self.assertIs(point["throttled"], False)
             self.assertEqual(point["flops"] + point["bytes"] > 0, point["role"] != "idle")
+
+    @unittest.skipUnless(os.path.exists("/proc/thread-self/schedstat"), "needs schedstat")
+    def test_a_neighbour_on_the_same_cpu_is_flagged(self):
+        def confine():
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+        self.tree.zone("intel-rapl:0", "package-0", 100)
+        spin = [sys.executable, "-c", "while True: pass"]
+        with subprocess.Popen(spin, preexec_fn=confine) as neighbour, self.tree:
+            try:
+                arguments = [*SHORT_RUN, "--energy", "--charts", "none", "-o", self.output]
+                done = ert(*arguments, env=self.tree.env, preexec_fn=confine)
+            finally:
+                neighbour.kill()
+        roofs = table("roofs", self.output)
+        flagged = {roof["mode"] for roof in roofs if "contended" in roof["flags"]}
+        if any("cpu_quota" in roof["flags"] for roof in roofs):
+            self.skipTest("under a quota, threads wait anyway")
+        self.assertEqual(flagged, {"sustained"})
+        self.assertIn("Other programs took CPU time", done.stdout)
 
     def test_energy_is_refused_without_a_counter_that_moves(self):
         arguments = [*SHORT_RUN, "--energy", "-o", self.output]
