@@ -19,6 +19,7 @@ from types import ModuleType
 sys.dont_write_bytecode = True
 
 from buildsys import packages  # noqa: E402
+from buildsys.parts import required  # noqa: E402
 from buildsys.project import Project  # noqa: E402
 from buildsys.toolchain import REMEMBERED_VARIABLES, ConfigureError, Toolchain  # noqa: E402
 
@@ -32,6 +33,14 @@ def load_parts() -> list[ModuleType]:
     middle = [name for name in found if name not in FIRST_PARTS + LAST_PARTS]
     names = FIRST_PARTS + middle + LAST_PARTS
     return [importlib.import_module(f"buildsys.parts.{name}") for name in names]
+
+
+def spelt_out(arguments: list[str]) -> list[str]:
+    """Keeps a bare --install-deps from taking a CC=clang after it as its value."""
+    return [
+        "--install-deps=basic" if argument == "--install-deps" and "=" in after else argument
+        for argument, after in zip(arguments, [*arguments[1:], ""])
+    ]
 
 
 def parse_arguments(parts: list[ModuleType]) -> argparse.Namespace:
@@ -63,7 +72,7 @@ def parse_arguments(parts: list[ModuleType]) -> argparse.Namespace:
             group.add_argument(f"--without-{feature}", const=False, help="omit that", **shared)  # type: ignore[arg-type]
         if hasattr(part, "add_arguments"):
             part.add_arguments(parser)
-    options = parser.parse_intermixed_args()
+    options = parser.parse_intermixed_args(spelt_out(sys.argv[1:]))
     for variable in options.variables:
         name, equals, value = variable.partition("=")
         if not equals or not name.isidentifier():
@@ -96,6 +105,7 @@ def main() -> int:
     try:
         if options.install_deps:
             wanted = [package for part in parts for package in getattr(part, "PACKAGES", [])]
+            wanted += required.packages_for_compiler()
             packages.install(wanted, everything=options.install_deps == "all")
         project = Project(options, Toolchain(packages.use_local_folder()))
         for part in parts:

@@ -42,11 +42,18 @@ class Configure(ScratchTest):
         self.assertRegex(done.stderr, "dnf install .*hwloc-devel")
         self.assertRegex(done.stderr, "spack install .*hwloc")
 
+    def test_clang_gets_its_openmp_runtime_too(self):
+        compiler = self.folder / "compiler"
+        compiler.write_text("#!/bin/sh\necho clang version 14\n")
+        compiler.chmod(0o755)
+        done = self.configure("--install-deps", f"CC={compiler}", status=1, PATH=self.folder)
+        self.assertRegex(done.stderr, "dnf install .*libomp-devel")
+
     def test_without_apt_a_conda_client_installs_locally(self):
         client = self.folder / "micromamba"
         client.write_text(f'#!/bin/sh\necho "$@" > {self.folder}/asked\nexit 1\n')
         client.chmod(0o755)
-        self.configure("--install-deps", "CC=/bin/sh", status=1, PATH=self.folder)
+        self.configure("--install-deps", "CC=/bin/true", status=1, PATH=self.folder)
         asked = (self.folder / "asked").read_text()
         self.assertRegex(asked, f"-p {ROOT}/deps .*-c conda-forge .*libhwloc")
 

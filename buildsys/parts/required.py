@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 import shutil
 
 from buildsys.packages import Package, install_commands
 from buildsys.project import Project
-from buildsys.toolchain import ConfigureError, Library, output_of
+from buildsys.toolchain import ConfigureError, Library, output_of, words_of
 
 COMPILER = Package("gcc libc6-dev", "c-compiler", "gcc", "gcc", basic=True)
 HWLOC = Package("libhwloc-dev", "libhwloc", "hwloc-devel", "hwloc", basic=True)
@@ -26,6 +27,13 @@ OPENMP_PROBE = "#include <omp.h>\nint main(void) { return omp_pause_resource_all
 HWLOC_PROBE = """#include <hwloc.h>
 int main(void) { return hwloc_cpukinds_get_nr(0, 0); }"""
 JANSSON_PROBE = "#include <jansson.h>\nint main(void) { return !json_object(); }"
+
+
+def packages_for_compiler() -> list[Package]:
+    """gcc comes with its OpenMP runtime, and clang does not."""
+    if "clang" not in (output_of([*(words_of("CC") or ["cc"]), "--version"]) or ""):
+        return []
+    return [dataclasses.replace(CLANG_OPENMP, basic=True)]
 
 
 def check_compiler(project: Project) -> None:
