@@ -131,7 +131,7 @@ class Sources(ScratchTest):
         self.assertNotIn("@", page.read_text())
 
     def test_the_spack_recipe_follows_the_build(self):
-        recipe = (ROOT / "packaging/spack/packages/ert/package.py").read_text()
+        recipe = (ROOT / "packaging/spack_repo/ert/packages/ert/package.py").read_text()
         self.assertIn(f'version("{VERSION}")', recipe)
         usage = run([sys.executable, ROOT / "configure.py", "--help"]).stdout
         for feature in re.findall(r"\w+", re.search(r"FEATURES = (.*)", recipe)[1]):

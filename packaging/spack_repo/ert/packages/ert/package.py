@@ -2,6 +2,7 @@
 # ruff: noqa: F403, F405
 # mypy: ignore-errors
 from spack.package import *
+from spack_repo.builtin.build_systems.generic import Package
 
 FEATURES = ["papi", "mpi", "cuda", "hip", "fortran"]
 

@@ -1,2 +1,3 @@
 repo:
   namespace: ert
+  api: v2.0
