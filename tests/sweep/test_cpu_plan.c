@@ -232,6 +232,20 @@ TEST(the_energy_sweep_varies_the_load_within_a_minute)
     release(&machine);
 }
 
+TEST(the_first_sustained_points_separate_the_main_energy_terms)
+{
+    struct machine machine = {.sustained = true, .options.threads = list_of("64")};
+    plan_for(&machine, describe(CHIPLETS));
+    const char *order = "";
+    ARRAY_EACH (job, &machine.plan)
+        if (text_equal(job->point.mode, MODE_SUSTAINED))
+            order = text_format("%s %s/%d", order, text_or(job->point.level, job->point.precision),
+                                job->point.threads);
+    assert_true(text_starts_with(order, " fp64/64 fp64/32 fp64/1 DRAM/64 DRAM/32 DRAM/1 fp32/64"));
+    assert_contains(order, "L1/1");
+    release(&machine);
+}
+
 TEST(every_flop_count_has_a_mixed_kernel)
 {
     struct kernel_choice choice;
@@ -259,6 +273,7 @@ int main(void)
         cmocka_unit_test(sizes_that_stay_in_cache_give_no_dram_point),
         cmocka_unit_test(a_machine_that_lists_no_caches_still_gets_dram),
         cmocka_unit_test(the_energy_sweep_varies_the_load_within_a_minute),
+        cmocka_unit_test(the_first_sustained_points_separate_the_main_energy_terms),
         cmocka_unit_test(every_flop_count_has_a_mixed_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
