@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
+#include "record/headline.h"
 
 /* A reason must hold for this share of the window; a single blip costs no measurable speed. */
 static const double THROTTLED_SHARE = 0.1;
@@ -11,6 +12,9 @@ static const double AT_LIMIT_SHARE = 0.97;
 /* On Hopper the counter and the instant power agree within 2% over a second or two. */
 static const double SUSPICIOUS_RATIO = 1.15;
 static const double WRONG_RATIO = 1.5;
+/* A window this much longer than its usual call explains has held a pause: the job was suspended,
+ * or the host of a virtual machine took the core. */
+static const double PAUSED_RATIO = 1.25;
 
 void point_note_throttling(struct point *point, const char *reasons)
 {
@@ -154,6 +158,9 @@ bool sustain_record_to_point(struct sustain_record *record, struct point *point,
         return false;
     point->seconds = record->window.end_seconds - record->window.begin_seconds;
     point->stopped = "window";
+    /* A GPU's calls vary with its power swings. */
+    if (!device_is_gpu(point->device) && point->seconds > PAUSED_RATIO * point->median_seconds)
+        point->flags = words_add(point->flags, "noisy");
     add_energy(record, point);
     add_gpu_state(record, point);
     point->joules = point->watts * point->seconds;
