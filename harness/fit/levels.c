@@ -15,6 +15,9 @@ static const double SURELY_DRAM_BYTES = 480 * MIB;
 /* More than one thread's share of any L1, and of any CPU's L2. */
 static const double MOST_BYTES_PER_THREAD[] = {512 * KIB, 16 * MIB};
 
+/* A slow end that spans less than this factor in size is a disturbance, and no level. */
+static const double LEAST_TAIL = 1.3;
+
 enum { MOST_STEPS = 32 };
 
 const char *level_spelling(const char *name)
@@ -69,7 +72,8 @@ static size_t find_steps(const struct ladder *ladder, struct step steps[MOST_STE
         if (more) {
             rest.start = next.start;
             next = ladder_speeds(ladder, rest, NAN, ladder_median(ladder, next) / SAG_FACTOR);
-        } else if (rest.end - rest.start >= 2) {
+        } else if (rest.end - rest.start >= 2 && ladder->rungs[rest.end - 1].bytes >=
+                                                     LEAST_TAIL * ladder->rungs[rest.start].bytes) {
             next = (struct span){rest.end - 2, rest.end - 1}; /* the last alone may be a dip */
         }
         double drop = ladder_median(ladder, plateau) / ladder_median(ladder, next);

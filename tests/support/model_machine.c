@@ -30,7 +30,8 @@ struct model_machine model_random(uint64_t seed)
 
 double model_normal(uint64_t *seed)
 {
-    return sqrt(-2 * log(random_between(seed, 1e-300, 1))) * cos(random_between(seed, 0, 2 * M_PI));
+    double radius = sqrt(-2 * log(random_between(seed, 1e-300, 1)));
+    return radius * cos(random_between(seed, 0, 2 * M_PI));
 }
 
 /* A cache that overflows still serves a share of the accesses, which dwindles. */
@@ -57,9 +58,10 @@ struct point *model_point(struct model_machine *machine, struct result *result, 
     point.flops = intensity * GIGA;
     point.seconds = fmax(seconds_per_gb(machine, working_set_bytes), intensity / machine->gflops) *
                     random_between(&machine->seed, 1, 1 + machine->noise);
-    if (random_between(&machine->seed, 0, 1) < machine->outlier_share)
-        point.seconds *=
-            pow(random_between(&machine->seed, 1.6, 4), random_bits(&machine->seed) & 1U ? 1 : -1);
+    if (random_between(&machine->seed, 0, 1) < machine->outlier_share) {
+        double factor = random_between(&machine->seed, 1.6, 4);
+        point.seconds *= random_bits(&machine->seed) & 1U ? factor : 1 / factor;
+    }
     assert_true(ARRAY_APPEND(&result->points, point));
     return &result->points.items[result->points.count - 1];
 }
