@@ -26,6 +26,9 @@ struct thread_tree *thread_tree_new(struct session *session)
     thread->is_main = syscall(SYS_gettid) == getpid();
     thread->is_slicing = session->energy.sensor_count > 0;
     thread->is_counting = session->counters.column_count > 0;
+    /* The first call starts LLVM's runtime, which changes errno; here that is undone. */
+    if (thread->is_main && session->omp_in_parallel)
+        session->omp_in_parallel();
     if (!thread->is_main && !(session->omp_get_thread_num && session->omp_get_thread_num() > 0))
         session->has_plain_threads = true;
     struct error error;
