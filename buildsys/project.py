@@ -51,6 +51,7 @@ class Project:
             *["-pthread", *WARNINGS.split(), *(["-Werror"] if options.werror else [])],
             *["-Iharness", "-I.", f"-I{self.generated_dir}"],
             *(sanitize and [*sanitize, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]),
+            *(sanitize and ["-Wno-pass-failed"]),  # checked loops cannot be vectorized
         ]
         self.ldflags = ["-pthread", "-Wl,--as-needed", *sanitize]
         self.libraries: dict[str, Library] = {}

@@ -61,6 +61,8 @@ def main(build_folder, *wanted):
     os.environ["ERT_BUILD_DIR"] = str(build_dir)
     os.environ["XDG_CACHE_HOME"] = str(build_dir / "tests/cache")  # not the user's calibrations
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    # LeakSanitizer misreads the thread-local blocks of glibc's dlopen, and then crashes at random.
+    os.environ.setdefault("ASAN_OPTIONS", "intercept_tls_get_addr=0")
     sys.dont_write_bytecode = True
     sys.path[:0] = [str(ROOT / "tests/support"), str(ROOT)]
     total = Counter()

@@ -107,6 +107,7 @@ def add_real_programs(project: Project) -> None:
     project.report("kokkos", kokkos.version)
     # A sanitized connector can only be loaded by a sanitized program.
     sanitize = [flag for flag in project.ldflags if flag.startswith("-fsanitize=")]
+    sanitize += ["-fno-sanitize=vptr"] if sanitize else []  # the C driver links no runtime for it
     flags = ["-O2", *sanitize, *kokkos.cflags, *fftw.cflags]
     libs = [*project.toolchain.ldflags, *fftw.libs, *kokkos.libs]
 

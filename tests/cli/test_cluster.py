@@ -7,8 +7,9 @@ import shutil
 import signal
 import subprocess
 import time
+import unittest
 
-from driver import BUILD, ERT, ScratchTest, ert, run
+from driver import BUILD, ERT, SANITIZED, ScratchTest, ert, run
 from sensors import SensorTree
 
 NARROW = ["--quick", "--precision", "fp64", "--flops", "2", "--sizes", "8K:32K", "--charts", "svg"]
@@ -282,6 +283,7 @@ class Mpich(Launches, ScratchTest):
         for term in idle:
             self.assertAlmostEqual(term["value"], 100, delta=20)
 
+    @unittest.skipIf(SANITIZED, "65 sanitized ranks take too much memory and time")
     def test_a_large_cluster_keeps_only_its_nodes_best_roofs(self):
         ranks = [f"export ERT_HOST=n{number}" for number in range(65)]
         self.launch(ranks, [*CPU_RUN[:-1], "none", "--sizes", "8K:8K", "--threads", "1"])

@@ -36,8 +36,6 @@ class ProfileTest(ScratchTest):
         recipe = self.folder / "recipe.json"
         recipe.write_text('{"flops_fp64": {"perf::PAGE-FAULTS": 8}}')
         env = {**self.env, "ERT_COUNTERS": "perf::PAGE-FAULTS", "ERT_COUNTER_RECIPE": recipe}
-        # LeakSanitizer misreads the thread-local storage of a loaded PAPI, and crashes.
-        env["ASAN_OPTIONS"] = "intercept_tls_get_addr=0"
         probe = self.folder / "probe"
         ert("profile", "-o", probe, "--", "true", env=env, status=None)
         if not any(probe.glob("*.json")) or not self.rows(probe)["true"]["flops_fp64"]:

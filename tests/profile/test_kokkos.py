@@ -16,7 +16,7 @@ from connected import (
     needs_kokkos,
     read_launches,
 )
-from driver import BUILD, ROOT, ert
+from driver import BUILD, ROOT, ert, forks
 from sensors import SensorTree, doubles
 
 SAMPLER = BUILD / "tests/doubles/kokkos/libkp_kokkos_sampler.so"
@@ -231,6 +231,7 @@ class Energy(ConnectorTest):
         self.drive(*steps, ERT_KOKKOS_FENCE=0, warnings=1)
         self.assertEqual([math.isnan(float(n[4])) for n in read_launches(self.launches)], [1, 1])
 
+    @forks
     def test_every_launch_has_one_line_despite_threads_and_forks(self):
         self.drive(f"threads|a\nb|{GPU0}|0|3000", "fork", f"for|last|{GPU0}|150")
         lines = read_launches(self.launches)

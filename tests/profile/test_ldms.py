@@ -18,7 +18,7 @@ from connected import (
     device,
     needs_kokkos,
 )
-from driver import BUILD, needs
+from driver import BUILD, forks, needs
 from sensors import doubles
 
 HOST, GPU1 = device(SERIAL), device(CUDA, 1)
@@ -123,6 +123,7 @@ class AgainstTheDouble(PublishingTest):
         )
         self.assertEqual(self.counts(), [4, 22, 0])
 
+    @forks
     def test_threads_and_forks_neither_lose_nor_repeat_an_event(self):
         self.drive(f"threads|k|{HOST}|0|250", "fork")
         self.assertEqual(

@@ -5,7 +5,7 @@ import resource
 import subprocess
 import unittest
 
-from driver import BUILD, SANITIZED, needs, run
+from driver import BUILD, SANITIZED, forks, needs, run
 from profiled import PROGRAMS, SCENARIOS, ProfileTest
 from sensors import SensorTree, doubles
 
@@ -127,10 +127,9 @@ class Harmless(ProfileTest):
         self.assertEqual(int(rows["top/(other regions)"]["count"]), 100000 - 65535)
         self.assertEqual(float(rows["top"]["flops"]), 100000)
 
+    @forks
     def test_a_forked_child_writes_only_its_own_regions(self):
-        self.record(
-            SCENARIOS, "forks", ERT_ENERGY=1, ASAN_OPTIONS="detect_leaks=0", **doubles("nvml")
-        )
+        self.record(SCENARIOS, "forks", ERT_ENERGY=1, **doubles("nvml"))
         names = sorted([row["name"] for row in file["regions"]] for file in self.files())
         self.assertEqual(names, [["before", "outer", "(outside regions)"], ["outer", "child"]])
 
@@ -145,7 +144,7 @@ class Harmless(ProfileTest):
 
     def test_a_full_disk_costs_one_line(self):
         def no_room():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))  # what libomp needs
 
         env = {**self.env, "ERT_PROFILE": self.profile}
         done = run([SCENARIOS, "tree"], env=env, preexec_fn=no_room)

@@ -46,6 +46,9 @@ def table(name, *paths):
     return list(csv.DictReader(io.StringIO(output)))
 
 
+forks = unittest.skipIf(SANITIZED, "ASan's allocator can stay locked in a forked child")
+
+
 def needs(*programs):
     missing = [str(program) for program in programs if not shutil.which(program)]
     return unittest.skipIf(missing, f"needs {', '.join(missing)}")

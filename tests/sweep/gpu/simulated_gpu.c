@@ -35,7 +35,7 @@ struct gpu_context {
 /* two: a second card. amd: an MI250 behind hip.so, and no CUDA driver. no_driver: neither.
  * little_memory: reports little free. stolen_memory: gives far less than it reports.
  * wrong_output and failed_launch: these strike the FP32 kernels. no_pinned_memory. old_module.
- * busy: the first card does not open. */
+ * busy: the first card does not open. real_time: long launches take their time. */
 static bool scenario(const char *word)
 {
     const char *words = getenv("ERT_SIMULATED_GPU");
