@@ -48,14 +48,16 @@ class Toolchain:
     def __init__(self, local_folder: Path | None) -> None:
         found = next((name for name in ("cc", "gcc", "clang") if shutil.which(name)), "cc")
         self.cc = words_of("CC") or [found]
-        self.ar = words_of("AR") or ["ar"]
         self.cflags = words_of("CFLAGS")
         self.ldflags = words_of("LDFLAGS")
         if local_folder:
             self.cflags += ["-isystem", f"{local_folder}/include"]
             self.ldflags += [f"-L{local_folder}/lib", f"-Wl,-rpath,{local_folder}/lib"]
             if not words_of("CC") and (local_folder / "bin/cc").exists():
-                self.cc, self.ar = [f"{local_folder}/bin/cc"], [f"{local_folder}/bin/ar"]
+                self.cc = [f"{local_folder}/bin/cc"]
+        # conda-forge's compiler and cross compilers have an archiver of their own, off the PATH.
+        own_archiver = shutil.which(output_of([*self.cc, "-print-prog-name=ar"]) or "ar")
+        self.ar = words_of("AR") or [own_archiver or "ar"]
         self.version = (output_of([*self.cc, "--version"]) or "").partition("\n")[0]
         self.machine = (output_of([*self.cc, "-dumpmachine"]) or "").partition("-")[0]
         self.last_complaint = ""

@@ -57,6 +57,14 @@ class Configure(ScratchTest):
         asked = (self.folder / "asked").read_text()
         self.assertRegex(asked, f"-p {ROOT}/deps .*-c conda-forge .*libhwloc")
 
+    def test_the_archiver_is_the_compilers_own(self):
+        compiler = self.folder / "own-cc"
+        script = f'[ "$1" = -print-prog-name=ar ] && exec echo {sys.executable}\nexec cc "$@"'
+        compiler.write_text(f"#!/bin/sh\n{script}\n")
+        compiler.chmod(0o755)
+        self.configure(f"CC={compiler}", "AR=")
+        self.assertIn(f"\nar = {sys.executable}\n", self.ninja_file())
+
     def test_a_cross_build_does_not_take_this_machines_fortran(self):
         compiler = self.folder / "cross-cc"
         compiler.write_text(

@@ -31,7 +31,7 @@ static inline bool text_equal(const char *a, const char *b)
 
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text_or(text, ""), prefix, strlen(prefix)) == 0;
+    return text ? strncmp(text, prefix, strlen(prefix)) == 0 : !*prefix;
 }
 
 /* Sets of words with a space between them, as in a `flags` cell. */
