@@ -16,6 +16,10 @@ SHARED_DATA = ROOT.parent / "shared/data"  # other people's files; tests skip wi
 PYTHON_TOOLS = ROOT / "build/python-tools/bin/python"  # has the parts' pip packages, if installed
 SANITIZED = b"__asan_init" in ERT.read_bytes() if ERT.exists() else False
 
+# What --install-deps fetched from conda-forge, which the built ert finds too.
+if (ROOT / "deps/bin").is_dir():
+    os.environ["PATH"] += f"{os.pathsep}{ROOT}/deps/bin"
+
 
 def run(command, status=0, env=None, timeout=600, **options):
     """Runs a program with `env` added, and insists on its exit status unless that is None."""
