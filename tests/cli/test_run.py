@@ -54,6 +54,13 @@ class MainJob(RunTest):
         (chart,) = self.folder.glob("results/*/roofline.svg")
         self.assertIn("FP64", "".join(ElementTree.parse(chart).getroot().itertext()))
 
+    def test_many_streams_need_no_gpu_flag_where_there_is_no_gpu(self):
+        flags = [*SMALL[1:], "--streams", "40", "--threads", "1"]
+        hidden = {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": ""}
+        self.assertIn(
+            40, {point["streams"] for point in self.measure(*flags, env=hidden)["points"]}
+        )
+
     def test_flags_choose_the_points(self):
         flags = ["--isa", "portable", "--precision", "FP32", "--flops", "3,10", "--streams", "2"]
         result = self.measure("--cpu", "--quick", "--sizes", "8K:16K", "--threads", "1", *flags)

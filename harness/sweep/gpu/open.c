@@ -20,6 +20,11 @@ static bool check_options(const struct sweep_options *options, struct error *err
             return error_set(error, ERROR_INPUT,
                              "--gpu-threads: %d is not a multiple of %d from %d to %d", *threads,
                              GPU_TILE_THREADS, GPU_TILE_THREADS, MOST_BLOCK_THREADS);
+    return true;
+}
+
+static bool check_streams(const struct sweep_options *options, struct error *error)
+{
     const struct int_list counts = gpu_stream_counts(options);
     ARRAY_EACH (streams, &counts)
         if (*streams > GPU_MAX_STREAMS)
@@ -145,12 +150,14 @@ static bool open_cards(const struct sweep_options *options, const struct vendor 
 bool gpu_open(const struct sweep_options *options, struct device_list *devices, struct error *error)
 {
     struct vendor vendors[MODULE_COUNT] = {0};
-    if (!check_options(options, error))
+    if (!check_options(options, error) ||
+        (options->gpu_streams.count && !check_streams(options, error)))
         return false;
     for (size_t v = 0; v < MODULE_COUNT; v++)
         if (!find_devices(MODULE_NAMES[v], &vendors[v], &vendors[v].why_none))
             vendors[v].device_count = 0;
-    if (!check_choice(options, vendors, error))
+    /* --streams is also the CPU's, so it is wrong only where there is a GPU. */
+    if (!check_choice(options, vendors, error) || !check_streams(options, error))
         return false;
     return open_cards(options, vendors, devices, error);
 }
