@@ -42,11 +42,11 @@ set style fill solid noborder
 set lmargin at screen page_x(72); set rmargin at screen page_x(566)
 set tmargin at screen page_y(51); set bmargin at screen page_y(416)
 set logscale x
-set xrange [0.03125:8192]
-set xtics ("" 0.03125 1, "1/16" 0.0625 0, "" 0.125 1, "1/4" 0.25 0, "" 0.5 1, "1" 1 0, \
-    "" 2 1, "4" 4 0, "" 8 1, "16" 16 0, "" 32 1, "64" 64 0, \
-    "" 128 1, "256" 256 0, "" 512 1, "1024" 1024 0, "" 2048 1, "4096" 4096 0, \
-    "" 8192 1)
+set xrange [0.03125:16384]
+set xtics ("" 0.03125 1, "" 0.0625 1, "1/8" 0.125 0, "" 0.25 1, "" 0.5 1, "1" 1 0, \
+    "" 2 1, "" 4 1, "8" 8 0, "" 16 1, "" 32 1, "64" 64 0, \
+    "" 128 1, "" 256 1, "512" 512 0, "" 1024 1, "" 2048 1, "4096" 4096 0, \
+    "" 8192 1, "" 16384 1)
 set logscale y
 set yrange [3.445788:6236682.92]
 set ytics ("" 4 1, "" 5 1, "" 6 1, "" 7 1, "" 8 1, "" 9 1, \
@@ -60,17 +60,17 @@ set ytics ("" 4 1, "" 5 1, "" 6 1, "" 7 1, "" 8 1, "" 9 1, \
     "" 700000 1, "" 800000 1, "" 900000 1, "1000" 1000000 0, "" 2000000 1, "" 3000000 1, \
     "" 4000000 1, "" 5000000 1, "" 6000000 1)
 
-set label "cpu: DRAM 107 GB/s" at first 0.234503, first 38.7394 \
-    center rotate by 33 font regular(14) textcolor rgb "#0072B2" front
-set label "cpu: FP64 FMA 740 GFLOP/s" at first 6864.5, first 1066.83 \
+set label "cpu: DRAM 107 GB/s" at first 0.245138, first 40.7865 \
+    center rotate by 34 font regular(14) textcolor rgb "#0072B2" front
+set label "cpu: FP64 FMA 740 GFLOP/s" at first 13594.8, first 1066.83 \
     right font regular(14) textcolor rgb "#0072B2" front
-set label "cpu: BF16 AMX 17.7" at first 6864.5, first 24059.7 \
+set label "BF16 AMX 17.7 TFLOP/s" at first 13594.8, first 24059.7 \
     right font regular(12) textcolor rgb "#0072B2" front
-set label "gpu0: DRAM 3.30 TB/s" at first 0.281022, first 1432.63 \
-    center rotate by 33 font regular(14) textcolor rgb "#C05300" front
-set label "gpu0: FP64 FMA 34.0 TFLOP/s" at first 6864.5, first 48994.3 \
+set label "gpu0: DRAM 3.30 TB/s" at first 0.295028, first 1514.81 \
+    center rotate by 34 font regular(14) textcolor rgb "#C05300" front
+set label "gpu0: FP64 FMA 34.0 TFLOP/s" at first 13594.8, first 48994.3 \
     right font regular(14) textcolor rgb "#C05300" front
-set label "gpu0: FP8 tensor 1827 TFLOP/s" at first 388.234, first 1.82721e+06 \
+set label "gpu0: FP8 tensor 1827 TFLOP/s" at first 380.682, first 1.82721e+06 \
     right font regular(12) textcolor rgb "#C05300" front
 set label "vm" at screen page_x(72.0), screen page_y(16.0) \
     left font bold(16) textcolor rgb "#1A1A1A" front
@@ -100,13 +100,13 @@ END
 # "cpu: FP64 FMA"
 $data2 << END
 6.91455 740.4723
-8192 740.4723
+16384 740.4723
 END
 
 # "cpu: BF16 AMX"
 $data3 << END
 165.4539 17718.3
-8192 17718.3
+16384 17718.3
 END
 
 # "gpu0: DRAM"
@@ -118,13 +118,13 @@ END
 # "gpu0: FP64 FMA"
 $data5 << END
 10.29027 34006.41
-8192 34006.41
+16384 34006.41
 END
 
 # "gpu0: FP8 tensor"
 $data6 << END
 552.9111 1827214
-8192 1827214
+16384 1827214
 END
 
 plot \
