@@ -1,5 +1,6 @@
 /* Picks the command. Without one, ert measures the machine. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 
 #include "base/array.h"
@@ -57,6 +58,8 @@ static int dispatch(int count, char **arguments)
 
 int main(int argc, char **argv)
 {
+    /* Merging the fast bins takes a tenth of the time of reading a large cluster's JSON. */
+    mallopt(M_MXFAST, 0);
     int status = dispatch(argc - 1, argv + 1);
     /* A table cut short by a full disk must not look like success. */
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -145,7 +145,9 @@ def report_agreement(report, results):
     for key, same in rows.items():
         per_cycle = [roof["per_cycle"] for roof in same]
         if max(per_cycle) > (1 + NOISE) * min(per_cycle):
-            apart[key] = "noisy" in (min(same, key=lambda roof: roof["per_cycle"])["flags"] or "")
+            middle = statistics.median(per_cycle)
+            _, odd_one = max((abs(value - middle), i) for i, value in enumerate(per_cycle))
+            apart[key] = "noisy" in (same[odd_one]["flags"] or "")
     print(f"\n{len(rows) - len(apart)} of {len(rows)} compute roofs agree within 3% per cycle.")
     silent = [key for key, flagged in apart.items() if not flagged]
     report.line(f"Of the others, not flagged noisy: {silent or 'none'}", not silent)
