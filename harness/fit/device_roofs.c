@@ -114,7 +114,7 @@ static void note_shared_cores(struct result *output)
              (roof->threads == top->threads && roof->value > top->value)))
             top = roof;
     double share = top ? top->per_cycle / top->limit_per_cycle : NAN;
-    if (share < SHARED_CORE_SHARE)
+    if (top && share < SHARED_CORE_SHARE)
         result_note(output, top->host, top->device, TOPIC_LIMIT,
                     text_format("With %d thread%s, %s reaches %.0f%% of what a core can issue. %s",
                                 top->threads, top->threads == 1 ? "" : "s", top->name, 100 * share,
