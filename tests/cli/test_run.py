@@ -142,7 +142,7 @@ class Trouble(RunTest):
     def test_roofs_are_printed_when_the_result_cannot_be_stored(self):
         def limit():
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))  # what libomp needs
 
         done = ert(*SMALL, "-o", self.folder, status=1, preexec_fn=limit)
         self.assertIn("GFLOP/s", done.stdout)
