@@ -25,7 +25,7 @@ static bool open_devices(struct workload *work, struct result *result, struct er
         cluster_note_failure(result, error);
     else
         result_note(result, options->host, "", "gpu",
-                    text_format("No GPU was measured: %s", error->message));
+                    text_format("Only the CPU was measured: %s", error->message));
     return true;
 }
 
