@@ -65,20 +65,48 @@ template <typename Work> static void phase(const char *name, Work work)
     printf("flops %s %.0f\n", name, flops);
 }
 
-static void run_graph(cudaStream_t stream)
+/* Of three kernels, of which the second has the given size. */
+static cudaGraph_t capture(cudaStream_t stream, int steps, int blocks)
 {
     cudaGraph_t graph;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    launch_by_argument(9000, stream);
+    launch_by_argument(steps, stream, blocks);
+    launch_by_argument(9000, stream);
+    check(cudaStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+static void update(cudaGraphExec_t runnable, cudaGraph_t graph)
+{
+#if CUDART_VERSION >= 12000
+    cudaGraphExecUpdateResultInfo outcome;
+    check(cudaGraphExecUpdate(runnable, graph, &outcome));
+#else
+    cudaGraphNode_t node;
+    cudaGraphExecUpdateResult outcome;
+    check(cudaGraphExecUpdate(runnable, graph, &node, &outcome));
+#endif
+    check(cudaGraphDestroy(graph));
+}
+
+static void run_graphs(cudaStream_t stream)
+{
     cudaGraphExec_t runnable;
     flops = 0;
-    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int steps : {9000, 3000, 9000})
-        launch_by_argument(steps, stream);
-    check(cudaStreamEndCapture(stream, &graph));
-    check(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    check(cudaGraphInstantiateWithFlags(&runnable, capture(stream, 3000, BLOCKS), 0));
     double graph_flops = flops;
     phase("graph", [&](int) {
         check(cudaGraphLaunch(runnable, stream));
         flops += graph_flops;
+    });
+    phase("graph_of_other_shapes", [&](int round) {
+        update(runnable, capture(stream, 20000, round % 4 ? BLOCKS / 4 : BLOCKS));
+        check(cudaGraphLaunch(runnable, stream));
+    });
+    phase("graph_of_other_arguments", [&](int round) {
+        update(runnable, capture(stream, round % 4 ? 6000 : 30000, BLOCKS));
+        check(cudaGraphLaunch(runnable, stream));
     });
 }
 
@@ -101,5 +129,5 @@ int main()
     phase("streams", [&](int round) {
         launch_by_argument(round % 2 ? 20000 : 40000, streams[round % STREAMS], BLOCKS / 4);
     });
-    run_graph(streams[0]);
+    run_graphs(streams[0]);
 }
