@@ -91,7 +91,8 @@ static enum kernel_kind by_word_pairs(const char *words)
     if (has_both(words, "layer rms batch group", "norm") || has_both(words, "soft", "max") ||
         has_both(words, "bn", "fw bw"))
         return KERNEL_REDUCTION;
-    if (has_both(words, "xmma tensorop wmma simt", "*fprop *dgrad *wgrad"))
+    if (has_both(words, "xmma tensorop wmma simt", "*fprop *dgrad *wgrad") ||
+        has_both(words, "dgrad* wgrad*", "engine alg[0-9]*"))
         return KERNEL_GEMM;
     return KERNEL_NONE;
 }

@@ -66,7 +66,11 @@ static const char *type_of_numbers(const struct parsed_name *parsed)
         if (!type || text_starts_with(type, "int") || text_equal(type, "bool"))
             continue;
         bool is_operand = !own->is_parameter || text_equal(own[-1].text, "lambda");
-        int score = !words_contain("fp32 fp64", type) ? 3 : is_operand ? 2 : 1;
+        /* A float2 may as well be a position, or a pair of sums. */
+        bool is_pair = words_contain("float2 double2", own->text);
+        int score = is_operand ? 2 : is_pair ? 0 : 1;
+        if (!is_pair && !words_contain("fp32 fp64", type))
+            score = 3;
         if (score > best_score) {
             best = type;
             best_score = score;
@@ -75,8 +79,16 @@ static const char *type_of_numbers(const struct parsed_name *parsed)
     return best;
 }
 
+static const char *without(const char *name, const char *part)
+{
+    for (const char *at; (at = strstr(name, part));)
+        name = text_format("%.*s%s", (int)(at - name), name, at + strlen(part));
+    return name;
+}
+
 static const char *without_signature(const char *name)
 {
+    name = without(without(name, "(anonymous namespace)::"), "<unnamed>::");
     const char *start = text_starts_with(name, "void ") ? name + strlen("void ") : name;
     const char *end = strchrnul(start, '(');
     bool is_signature = !*end || (end > start && end[-1] != ' ' && end[strlen(end) - 1] == ')');

@@ -28,7 +28,7 @@ static const char EMPTY_WORDS[] =
     "launcher entry static global generic vectorized vec unrolled elementwise nocast functor "
     "function func fn op ops wrapper wrapped helper agent unary binary ternary aunary bunary "
     "pointwise scalar scalars list tensor tensors opmath opaque specialized forward fwd fw with "
-    "on self other v[0-9] core base cu closure body tag nv dl hdl trampoline for each if";
+    "on self other v[0-9] core base cu closure body tag nv dl hdl trampoline for each if alpha";
 
 /* An identifier with one of these is a type of arguments or settings, as is all inside it. */
 static const char SETTINGS_WORDS[] =

@@ -39,6 +39,18 @@ static const struct {
      "void at::native::(anonymous namespace)::multi_tensor_apply_kernel<at::native::(anonymous n"
      "amespace)::TensorListMetadata<2>, at::native::(anonymous namespace)::UnaryOpFunctor<c10::B"
      "Float16, 2, 1, 1>, at::native::Sqrt<float> >(int)"},
+    {"foreach add fp32", KERNEL_ELEMENTWISE,
+     "void at::native::(anonymous namespace)::multi_tensor_apply_kernel<at::native::(anonymous n"
+     "amespace)::TensorListMetadata<2>, at::native::(anonymous namespace)::BinaryOpListAlphaFunc"
+     "tor<float, 2, 2, 0>, std::plus<float>, float>(int)"},
+    {"bn backward 1c11_new fp32", KERNEL_REDUCTION,
+     "void cudnn::bn_bw_1C11_kernel_new<float, float, float2, 128, true, 1>(float, float)"},
+    {"dgrad_engine fp32", KERNEL_GEMM,
+     "void cudnn::detail::dgrad_engine<float, 512, 6, 5, 3, 3, 3, false>(int, float const*)"},
+    {"init_lock_arrays_cuda_kernel", KERNEL_OTHER,
+     "desul::(anonymous namespace)::init_lock_arrays_cuda_kernel()"},
+    {"solver::relax<3>", KERNEL_OTHER, "void solver::<unnamed>::relax<3>(double *, int)"},
+    {"relax", KERNEL_OTHER, "(anonymous namespace)::relax(double*, int)"},
     {"gelu backward fp32", KERNEL_ELEMENTWISE,
      "void at::native::vectorized_elementwise_kernel<4, at::native::GeluBackwardCUDAKernelImpl(a"
      "t::TensorIteratorBase&, at::native::GeluType)::{lambda()#2}::operator()() const::{lambda(f"
