@@ -63,6 +63,12 @@ class Loading(TraceTest):
         self.profile(one_kernel(f"load {CLIENT}", "client client_subscribe"))
         self.assert_one_note("another profiler")
 
+    def test_an_earlier_profiler_that_never_subscribes_keeps_its_records(self):
+        script = one_kernel(f"load {CLIENT}", "client client_record")
+        self.profile(script.add("client client_has_records"))
+        self.assertIn("client_has_records 1", self.done.stdout)
+        self.assert_one_note("another profiler")
+
     def test_a_later_profiler_gets_cupti(self):
         bound = one_kernel(f"load {CLIENT}").add("client client_subscribe")
         loaded_later = one_kernel().add(f"load {CLIENT}", "client client_subscribe")

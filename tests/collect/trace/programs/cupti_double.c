@@ -152,6 +152,8 @@ static void return_buffer(void)
 /* With DOUBLE_HOLDS, the last buffer has work that is still running. */
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
+    if (!complete)
+        return CUPTI_ERROR_INVALID_OPERATION;
     pthread_mutex_lock(&lock);
     if (flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED || !getenv("DOUBLE_HOLDS"))
         return_buffer();
