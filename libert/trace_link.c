@@ -31,9 +31,17 @@ static struct region_label describe_region(const void *region)
                                  report_device_name(key->gpu)};
 }
 
+static int64_t begin_of_region(const void *region)
+{
+    for (const struct tally *open = own_tree ? own_tree->open : NULL; open; open = open->outer)
+        if (open->path == region)
+            return open->begin_ns;
+    return RELAXED(((const struct path *)region)->call_ns); /* the main thread's */
+}
+
 void trace_link_start(const struct session *session)
 {
-    static const struct region_source SOURCE = {current_region, describe_region};
+    static const struct region_source SOURCE = {current_region, describe_region, begin_of_region};
     /* The driver's tracer, which may be of another installation than this library. */
     const char *path = secure_getenv(TRACER_VARIABLE);
     if (text_empty(secure_getenv(TRACE_FOLDER_VARIABLE)) || text_empty(path))

@@ -2,6 +2,8 @@
 #ifndef ERT_PROTOCOL_GPU_TRACE_H
 #define ERT_PROTOCOL_GPU_TRACE_H
 
+#include <stdint.h>
+
 #define TRACE_MODULE "trace"
 
 /* The folder in which each traced process keeps a profile of its own. The first one makes it. */
@@ -17,6 +19,7 @@ struct region_label {
 struct region_source {
     const void *(*current)(void); /* of the calling thread, or NULL; regions are never freed */
     struct region_label (*describe)(const void *region);
+    int64_t (*begin_ns)(const void *region); /* of the current region or one around it */
 };
 
 typedef void region_follower(const struct region_source *source);

@@ -12,6 +12,8 @@
 
 enum { KEPT_CALLS = 1 << 18, LAUNCH_SLOTS = 1 << 20, MAX_CALLBACK_ID = 2048 };
 
+_Static_assert(MAX_ROWS_IN_RANGES <= INT16_MAX, "a call keeps its rows in 16 bits");
+
 /* The first that matches holds. Names outlast releases, and cover the calls that those add. */
 static const struct call_family {
     const char *pattern;
@@ -93,14 +95,14 @@ static void begin_call(const struct call_family *family, const struct callback_d
     if (family->launches)
         launch_log_add_call(data);
     trace_lock();
-    struct launch_owner owner = {NO_REGION, false};
-    if (family->launches || family->blocks)
-        owner = ranges_owner();
+    struct launch_owner owner = ranges_owner();
+    int host_row = ranges_host_row(owner.row);
     latest += latest == UINT32_MAX ? 2 : 1;
     calls[latest % KEPT_CALLS] = (struct driver_call){.begin_ns = now_ns,
                                                       .earlier = own_latest,
                                                       .correlation = data->correlation,
-                                                      .row = owner.row,
+                                                      .row = (int16_t)owner.row,
+                                                      .host_row = (int16_t)host_row,
                                                       .cause = family->cause,
                                                       .is_uncertain = owner.is_uncertain,
                                                       .blocks = family->blocks};
@@ -135,6 +137,7 @@ static void end_call(const struct call_family *family, const struct callback_dat
         if (family->blocks)
             add_wait(call, cpu_seconds);
     }
+    ranges_end_call();
     trace_unlock();
     if (family->launches)
         identify_gpus();

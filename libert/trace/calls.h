@@ -11,7 +11,7 @@ struct driver_call {
     uint64_t begin_ns, end_ns; /* by CUPTI's clock; the end is 0 until it has returned */
     uint32_t earlier;          /* the number of its thread's call before, or 0 */
     uint32_t correlation;
-    int row;
+    int16_t row, host_row; /* of the call, and of its thread's time since the one before */
     uint8_t cause; /* an idle_cause: what the GPU waits for while the host is in this call */
     bool is_uncertain, blocks;
 };

@@ -4,6 +4,7 @@
 
 #include "energy/attribution/gpu_numbers.h"
 #include "libert/trace/calls.h"
+#include "libert/trace/ranges.h"
 #include "libert/trace/rows.h"
 
 enum { MAX_PENDING = 1 << 15 };
@@ -61,16 +62,58 @@ static void divide_gap(const struct driver_call *launch, uint64_t start, uint64_
     ns[launch->cause] += launching - exposed;
 }
 
+struct gap_place {
+    int row;
+    uint64_t outside_ns; /* of the gap, in which the thread was not in that range */
+    int longest_row;     /* where it was for the longest stretch */
+    uint64_t longest_ns;
+};
+
+static void add_stretch(struct gap_place *place, int row, uint64_t ns)
+{
+    place->outside_ns += row_is_within(row, place->row) ? 0 : ns;
+    if (ns > place->longest_ns) {
+        place->longest_row = row;
+        place->longest_ns = ns;
+    }
+}
+
+static struct gap_place place_gap(int row, const struct driver_call *launch, uint64_t start,
+                                  uint64_t end)
+{
+    struct gap_place place = {.row = row};
+    for (const struct driver_call *call = launch, *earlier; call && end > start; call = earlier) {
+        uint64_t begin = clamped(call->begin_ns, start, end);
+        add_stretch(&place, call->row, end - begin);
+        earlier = calls_get(call->earlier);
+        end = clamped(earlier ? earlier->end_ns : start, start, begin);
+        add_stretch(&place, call->host_row, begin - end);
+    }
+    return place;
+}
+
+/* The launch's range, unless the thread was elsewhere for long. Then the innermost that it was in
+ * for nearly all of the gap. */
+static int row_of_gap(const struct driver_call *launch, uint64_t start, uint64_t end)
+{
+    uint64_t tolerated_ns = (uint64_t)tolerated_outside_ns((int64_t)(end - start));
+    struct gap_place place = place_gap(launch->row, launch, start, end);
+    for (int row = place.longest_row; place.outside_ns > tolerated_ns;
+         row = row == NO_REGION ? row : trace_rows.regions.items[row].parent)
+        place = place_gap(row, launch, start, end);
+    return place.row;
+}
+
 static void add_gap(struct profile *rows, const struct work_span *next, uint64_t start_ns)
 {
     const struct driver_call *launch = calls_get(next->launch);
     uint64_t ns[IDLE_CAUSE_COUNT] = {0};
     divide_gap(launch, start_ns, next->start_ns, ns);
+    int range = launch ? row_of_gap(launch, start_ns, next->start_ns) : NO_REGION;
     for (enum idle_cause cause = IDLE_HOST; cause < IDLE_CAUSE_COUNT; cause++) {
-        struct region *row =
-            ns[cause] ? work_row(rows, launch ? launch->row : NO_REGION, idle_cause_name(cause),
-                                 REGION_IDLE, traced_gpu_name(next->device))
-                      : NULL;
+        struct region *row = ns[cause] ? work_row(rows, range, idle_cause_name(cause), REGION_IDLE,
+                                                  traced_gpu_name(next->device))
+                                       : NULL;
         if (!row)
             continue;
         region_add_calls(row, 1, (double)ns[cause] * 1e-9);

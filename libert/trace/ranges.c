@@ -24,6 +24,10 @@ struct range_stack {
     bool is_main;
     clockid_t cpu_clock;
     int count, skipped;
+    int64_t call_end_ns; /* of its latest call to the driver */
+    /* The longest range that has ended since then, or one within it that is nearly as long. */
+    int ended_row;
+    int64_t ended_ns;
     struct open_range open[MAX_OPEN];
 };
 
@@ -32,6 +36,7 @@ static _Thread_local struct range_stack *own_stack;
 static pthread_key_t exit_key;
 static _Atomic(const struct region_source *) regions;
 static atomic_bool is_stopped;
+static int64_t latest_begin_ns[MAX_ROWS_IN_RANGES];
 
 TRACE_EXPORT region_follower ert_trace_follow_regions;
 void ert_trace_follow_regions(const struct region_source *source)
@@ -106,13 +111,6 @@ static bool is_waiting(const struct range_stack *stack)
            clock_gettime(stack->cpu_clock, &second) == 0 && first.tv_nsec == second.tv_nsec;
 }
 
-static bool is_within(int row, int outer)
-{
-    while (row != outer && row != NO_REGION)
-        row = trace_rows.regions.items[row].parent;
-    return row == outer;
-}
-
 /* Of the other threads' ranges: the latest among those that wait, or else the latest. */
 static struct launch_owner borrowed_owner(const void *region)
 {
@@ -130,7 +128,7 @@ static struct launch_owner borrowed_owner(const void *region)
             loser = range;
         else
             best = range;
-        has_rival = is_tie && (has_rival || !is_within(best->row, loser->row));
+        has_rival = is_tie && (has_rival || !row_is_within(best->row, loser->row));
         best_waits = waits;
     }
     return best ? (struct launch_owner){best->row, !best_waits || has_rival}
@@ -146,6 +144,34 @@ struct launch_owner ranges_owner(void)
         return (struct launch_owner){own->row, false};
     return stack && !stack->is_main ? borrowed_owner(region)
                                     : (struct launch_owner){row_of_region(region), false};
+}
+
+int ranges_host_row(int row)
+{
+    const struct range_stack *stack = own_stack;
+    int64_t since_ns = stack ? stack->call_end_ns : 0;
+    int64_t host_ns = clock_nanoseconds() - since_ns;
+    int64_t tolerated_ns = tolerated_outside_ns(host_ns);
+    if (!stack || host_ns <= tolerated_ns)
+        return row;
+    if (host_ns - stack->ended_ns <= tolerated_ns)
+        return stack->ended_row;
+    for (const void *region = current_region(); region; region = regions->describe(region).parent) {
+        int region_row = row_of_region(region);
+        if (region_row != NO_REGION)
+            latest_begin_ns[region_row] = regions->begin_ns(region);
+    }
+    while (row != NO_REGION && latest_begin_ns[row] - since_ns > tolerated_ns)
+        row = trace_rows.regions.items[row].parent;
+    return row;
+}
+
+void ranges_end_call(void)
+{
+    if (!own_stack)
+        return;
+    own_stack->call_end_ns = clock_nanoseconds();
+    own_stack->ended_ns = 0;
 }
 
 /* A helper's outermost range lies within the range in which the main thread waits. */
@@ -172,11 +198,26 @@ int ranges_push(const char *name, uintptr_t key)
         const void *region = current_region();
         int parent = parent_of_range(stack, region);
         int row = range_row(parent, name, REGION_PLAIN, CPU_DEVICE);
-        stack->open[stack->count++] = (struct open_range){
-            key, region, row == parent ? NO_REGION : row, parent, row, clock_nanoseconds()};
+        int64_t now_ns = clock_nanoseconds();
+        stack->open[stack->count++] =
+            (struct open_range){key, region, row == parent ? NO_REGION : row, parent, row, now_ns};
+        if (row != parent)
+            latest_begin_ns[row] = now_ns;
     }
     trace_unlock();
     return depth;
+}
+
+static void time_range(struct range_stack *stack, const struct open_range *range)
+{
+    int64_t now_ns = clock_nanoseconds();
+    int64_t range_ns = now_ns - range->begin_ns;
+    region_add_calls(&trace_rows.regions.items[range->timed_row], 1, (double)range_ns * 1e-9);
+    int64_t host_ns = range->begin_ns > stack->call_end_ns ? range_ns : now_ns - stack->call_end_ns;
+    if (host_ns - stack->ended_ns > tolerated_outside_ns(host_ns) / 2) {
+        stack->ended_row = range->timed_row;
+        stack->ended_ns = host_ns;
+    }
 }
 
 /* Ranges that overlap without nesting would otherwise make ever longer paths. */
@@ -184,8 +225,7 @@ static void remove_range(struct range_stack *stack, int depth)
 {
     struct open_range closed = stack->open[depth];
     if (closed.timed_row != NO_REGION)
-        region_add_calls(&trace_rows.regions.items[closed.timed_row], 1,
-                         (double)(clock_nanoseconds() - closed.begin_ns) * 1e-9);
+        time_range(stack, &closed);
     stack->count--;
     for (int parent = closed.parent; depth < stack->count; depth++) {
         struct open_range *range = &stack->open[depth];

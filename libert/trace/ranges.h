@@ -22,6 +22,18 @@ struct launch_owner {
 /* Under the lock. A thread that has no range of its own works for the one that waits. */
 struct launch_owner ranges_owner(void);
 
+/* How much of a time may lie outside a range that still holds it. A framework takes up to 100 us
+ * to reach its next launch, which is that launch's cost. */
+static inline int64_t tolerated_outside_ns(int64_t ns)
+{
+    return ns > 1000000 ? ns / 10 : 100000;
+}
+
+/* Under the lock. At a call to the driver from within `row`, the first gives the innermost range
+ * that holds the thread's time since the second was called. */
+int ranges_host_row(int row);
+void ranges_end_call(void);
+
 /* In a forked child, which has one thread. */
 void ranges_forget_other_threads(void);
 

@@ -5,7 +5,7 @@
 
 #include "energy/attribution/gpu_numbers.h"
 
-enum { MAX_ROWS_IN_RANGES = 8192, MAX_NAMED_ROWS = 12288, MAX_DEPTH = 512 };
+enum { MAX_NAMED_ROWS = 12288, MAX_DEPTH = 512 };
 
 struct profile trace_rows;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -54,6 +54,13 @@ struct region *work_row(struct profile *rows, int parent, const char *name, cons
     }
     int row = profile_child(rows, parent, name, kind, device);
     return row == NO_REGION ? NULL : &rows->regions.items[row];
+}
+
+bool row_is_within(int row, int outer)
+{
+    while (row != outer && row != NO_REGION)
+        row = trace_rows.regions.items[row].parent;
+    return row == outer;
 }
 
 const char *traced_gpu_name(unsigned device)

@@ -15,6 +15,8 @@ extern struct profile trace_rows;
 void trace_lock(void);
 void trace_unlock(void);
 
+enum { MAX_ROWS_IN_RANGES = 8192 };
+
 /* The row of a range, or `parent` once there are too many. */
 int range_row(int parent, const char *name, const char *kind, const char *device);
 
@@ -22,6 +24,8 @@ int range_row(int parent, const char *name, const char *kind, const char *device
  * has no name of its own. NULL when memory runs out; valid until the next row is added. */
 struct region *work_row(struct profile *rows, int parent, const char *name, const char *kind,
                         const char *device);
+
+bool row_is_within(int row, int outer);
 
 /* Interned, and without the cost of formatting. */
 const char *traced_gpu_name(unsigned device);

@@ -133,7 +133,7 @@ static void add_idle_table(struct summary_tables *tables, const struct profile_v
                            total->repeated_seconds > 0 ? total->repeated_seconds / time.all.gpus
                                                        : NAN);
         summary_add_count(&table, "gaps", IMPORTANCE_LOW, total->gaps);
-        summary_add_label(&table, "most before work of", IMPORTANCE_MEDIUM,
+        summary_add_label(&table, "most in", IMPORTANCE_MEDIUM,
                           range_of(&view->traced.profile, total->longest));
         table.row_count++;
     }

@@ -206,6 +206,47 @@ class Idle(TraceTest):
         self.assertIn("uncertain_owner", self.rows()["stray"]["flags"])
 
 
+class PlaceOfIdleTime(TraceTest):
+    """The script sleeps for real where the host is busy, since ranges go by the host's clock."""
+
+    def place(self, *lines, before=()):
+        script = Script(*before, "init").launch("k", 100, 1000).add(*lines)
+        rows = self.profile(script.launch("k", 401_005, 402_000))
+        (path,) = (path for path in rows if path.endswith("idle: host code"))
+        self.assert_us(rows[path], 400_000)
+        return path.rpartition("/")[0]
+
+    def test_time_before_a_range_began_is_not_its_own(self):
+        self.assertEqual(self.place("sleep 400", "push step"), "")
+        self.assertEqual(self.place("push step", "sleep 400", "push forward"), "step")
+        self.assertEqual(self.place("pop", "sleep 400", "push step", before=["push step"]), "")
+        self.assertEqual(self.place("sleep 400", "push step", before=["push epoch"]), "epoch")
+
+    def test_nor_that_of_a_region_or_a_kokkos_label(self):
+        self.assertEqual(self.place("sleep 400", "region solve", before=["region all"]), "all")
+        inner = self.place("region solve", "sleep 400", "push inner", before=["region all"])
+        self.assertEqual(inner, "all/solve")
+        self.assertEqual(self.place("sleep 400", "kokkos axpy"), "")
+
+    def test_a_range_that_launches_nothing_has_the_time_that_it_took(self):
+        lines = ["push step", "push data", "push read", "sleep 400", "pop", "pop", "push forward"]
+        self.assertEqual(self.place(*lines), "step/data/read")
+        self.assertEqual(self.place("sleep 400", "pop", "push next", before=["push last"]), "last")
+
+    def test_time_in_several_ranges_is_their_parents(self):
+        halves = ["push read", "sleep 200", "pop", "push forward", "sleep 200"]
+        self.assertEqual(self.place("push step", *halves), "step")
+
+    def test_a_call_has_the_range_that_it_was_made_in(self):
+        script = Script("init").launch("k", 100, 1000).add("push set-up")
+        script.call("cuMemAlloc_v2", 1000, 9000).add("pop", "push step").launch("k", 9005, 9100)
+        self.assert_us(self.profile(script)["set-up/idle: allocation"], 8000)
+
+    def test_the_way_to_a_launch_is_part_of_it(self):
+        script = Script("init").launch("k", 100, 1000).add("sleep 50", "push add")
+        self.assert_us(self.profile(script.launch("k", 1065, 1100))["add/idle: host code"], 60)
+
+
 class Outputs(TraceTest):
     def test_the_report_and_the_exports(self):
         name = "<script>alert(1)</script>"
