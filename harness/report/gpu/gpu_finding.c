@@ -6,6 +6,7 @@
 #include "analysis/kernels/kernel_kind.h"
 #include "analysis/kernels/short_names.h"
 #include "analysis/verdicts/gpu/gpu_time.h"
+#include "analysis/verdicts/gpu/idle_verdict.h"
 #include "base/display.h"
 #include "base/text.h"
 #include "report/profile_summary.h"
@@ -20,7 +21,7 @@ struct gpu_totals {
     int devices;
     double seconds; /* of work, and of idle time that a longer run would repeat */
     double launches, work_seconds;
-    double launch_saving;
+    double launch_saving, host_launch_saving; /* the second is the part that a graph would save */
     double unknown_seconds, unjudged_seconds; /* of kernels without counts; without a verdict */
 };
 
@@ -60,7 +61,10 @@ static struct gpu_totals totals_of(const struct judged_profile *tree)
         if (!region_is_selected(tree, i) || !(verdict->device_seconds > 0))
             continue;
         double saving = each * fmax(verdict->own_saving_high_seconds, 0);
-        totals.launch_saving += verdict->bound == BOUND_LAUNCH ? saving : 0;
+        double of_launches = verdict->bound == BOUND_LAUNCH ? saving : 0;
+        totals.launch_saving += of_launches;
+        if (is_idle(row) && idle_cause_named(row->name) != IDLE_QUEUED)
+            totals.host_launch_saving += of_launches;
         totals.seconds += is_idle(row) ? saving : 0;
         if (!region_is_traced(row) || !region_is_gpu_work(row))
             continue;
@@ -142,11 +146,13 @@ static const char *row_finding(const struct listed_region *listed, const struct 
 
 static const char *launch_finding(const struct gpu_totals *totals)
 {
+    static const double MIN_HOST_SHARE = 0.2;
+    bool host_lags = totals->host_launch_saving >= MIN_HOST_SHARE * totals->launch_saving;
     return text_format("launch overhead, which could save %s. Its %.0f "
-                       "kernels and copies take %s on average; use a CUDA graph, or fewer and "
-                       "longer kernels.",
+                       "kernels and copies take %s on average; %s.",
                        saving_text(0, totals->launch_saving, totals), totals->launches,
-                       format_duration(totals->work_seconds / totals->launches));
+                       format_duration(totals->work_seconds / totals->launches),
+                       host_lags ? FEWER_LAUNCHES : "only fewer and longer kernels would help");
 }
 
 static bool is_in_loop(const struct profile *tree, const struct region *row)

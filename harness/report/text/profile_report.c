@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare/run_spread.h"
+#include "analysis/profiles/traced_rows.h"
 #include "base/display.h"
 #include "base/text.h"
 #include "report/energy/program_energy.h"
@@ -48,9 +49,12 @@ static void print_heading(const struct profile *profile)
     facts = join_texts(facts, ", ", scaled_or_blank(joules, "J"));
     const char *title = join_texts("Profile", " of ", display_name(command, COMMAND_WIDTH));
     print_paragraph("%s", join_texts(title, ": ", facts));
-    static const double NOTABLE_RATIO = 1.25, NOTABLE_SECONDS = 0.5;
+    static const double NOTABLE_RATIO = 1.25, NOTABLE_SECONDS = 0.5, NOTABLE_WITH_TRACE = 1.02;
     double whole = run_command_seconds(profile);
-    if (whole > NOTABLE_RATIO * profile_elapsed_seconds(profile) + NOTABLE_SECONDS)
+    double elapsed = profile_elapsed_seconds(profile);
+    /* A traced GPU's joules are those of the whole command, so even a little more would show. */
+    if (whole > (profile_has_trace(profile) ? NOTABLE_WITH_TRACE * elapsed
+                                            : NOTABLE_RATIO * elapsed + NOTABLE_SECONDS))
         print_paragraph("That is from its first region on. The whole command took %s.",
                         format_duration(whole));
     if (text_equal(profile_setting(profile, SETTING_TIMES), TIMES_FROM_REPLAY))
@@ -70,7 +74,7 @@ static void print_regions(const struct judged_profile *judged)
     if (judged->result)
         print_advice(judged);
     else if (judged->view->regions.profile.regions.count)
-        print_region_tree(&judged->view->regions.profile);
+        print_region_tree(&judged->view->regions);
     else
         fputs("  No regions were recorded.\n", stdout);
 }

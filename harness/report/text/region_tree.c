@@ -32,6 +32,7 @@ static bool has_ranks(const struct profile *profile)
 /* What decides the optional columns. */
 struct tree_facts {
     bool several_devices, threaded, has_ranks, counts_gpu;
+    bool has_unmetered_top; /* the joules of its time are then among those outside the regions */
     int max_ranks;
     struct name_list metrics;
 };
@@ -45,6 +46,7 @@ static struct tree_facts facts_of(const struct profile *profile)
         device = text_or(device, region->device);
         facts.several_devices |= !text_equal(device, text_or(region->device, device));
         facts.threaded |= region->threads > 1 && !device_is_gpu(region->device);
+        facts.has_unmetered_top |= !region->depth && region->seconds > 0 && isnan(region->joules);
         facts.max_ranks = region->ranks > facts.max_ranks ? region->ranks : facts.max_ranks;
     }
     return facts;
@@ -133,18 +135,29 @@ static const char *launch_place(const struct region *region)
 }
 
 /* A region need not wait for the kernels that do its work. */
-static double seconds_of_work(const struct region *region, const struct tree_facts *facts)
+static bool is_timed_by_gpu(const struct region *region, const struct tree_facts *facts)
 {
     bool is_of_gpu = device_is_gpu(region->device) ||
                      (facts->counts_gpu && words_contain(region->work_source, WORK_COUNTED) &&
                       !(region->instructions > 0)) ||
                      flags_have(region->flags, FLAG_ESTIMATED);
-    return is_of_gpu && region->gpu_seconds > 0 ? region->gpu_seconds : region->seconds;
+    return is_of_gpu && region->gpu_seconds > 0;
 }
 
-static void add_row(struct table *table, const struct region *region,
+/* The verdict's time leaves out copies to and from the host, as the GPU's table does. */
+static double seconds_of_work(const struct listed_region *row, const struct tree_facts *facts)
+{
+    if (!is_timed_by_gpu(row->region, facts))
+        return row->region->seconds;
+    return row->verdict->device_seconds > 0 ? row->verdict->device_seconds
+                                            : row->region->gpu_seconds;
+}
+
+static void add_row(struct table *table, const struct listed_region *row,
                     const struct tree_facts *facts, size_t width)
 {
+    const struct region *region = row->region;
+    double work_seconds = seconds_of_work(row, facts);
     double dram_bytes = region->traffic_bytes[TRAFFIC_DRAM];
     double intensity = region->flops / (dram_bytes > 0 ? dram_bytes : region->bytes);
     table_add_text(table, indented_name(region, width));
@@ -155,15 +168,18 @@ static void add_row(struct table *table, const struct region *region,
     table_add_text(table, format_duration(region->seconds));
     table_add_text(table, format_duration(region->self_seconds));
     table_add_text(table, rank_range(region, facts));
-    table_add_text(table, rate(region->flops, seconds_of_work(region, facts)));
-    table_add_text(table, rate(region->bytes, seconds_of_work(region, facts)));
-    table_add_text(table, rate(dram_bytes, seconds_of_work(region, facts)));
+    table_add_text(table, rate(region->flops, work_seconds));
+    table_add_text(table, rate(region->bytes, work_seconds));
+    table_add_text(table, rate(dram_bytes, work_seconds));
     table_add_text(table, intensity > 0 ? figure_or_blank(intensity) : "");
     /* The GPU's joules include its idle time, which `gpu_seconds` does not. */
-    bool is_by_gpu = seconds_of_work(region, facts) != region->seconds && region->gpu_joules > 0 &&
+    bool is_by_gpu = is_timed_by_gpu(region, facts) && region->gpu_joules > 0 &&
                      !text_equal(region->kind, REGION_COMMAND);
     table_add_text(table, scaled_or_blank(is_by_gpu ? region->gpu_joules : region->joules, "J"));
-    table_add_text(table, is_by_gpu ? "" : figure_or_blank(region->joules / region->seconds));
+    bool is_of_other_time =
+        is_by_gpu || (facts->has_unmetered_top && text_equal(region->kind, REGION_OUTSIDE));
+    table_add_text(table,
+                   is_of_other_time ? "" : figure_or_blank(region->joules / region->seconds));
     ARRAY_EACH (name, &facts->metrics) {
         const struct metric *metric = region_metric(region, *name);
         table_add_number(table, metric ? metric->value : NAN);
@@ -187,8 +203,9 @@ static bool *choose_rows(const struct profile *profile)
     return shown;
 }
 
-void print_region_tree(const struct profile *profile)
+void print_region_tree(const struct region_view *view)
 {
+    const struct profile *profile = &view->profile;
     struct tree_facts facts = facts_of(profile);
     bool *shown = choose_rows(profile);
     struct table table = {.out_of_memory = !shown || !add_metric_names(profile, &facts.metrics)};
@@ -204,9 +221,10 @@ void print_region_tree(const struct profile *profile)
     for (size_t i = 0; shown && i < profile->regions.count; i++)
         if (shown[i])
             table.out_of_memory |=
-                !ARRAY_APPEND(&rows, (struct listed_region){.region = &profile->regions.items[i]});
+                !ARRAY_APPEND(&rows, (struct listed_region){.region = &profile->regions.items[i],
+                                                            .verdict = &view->verdicts.items[i]});
     ARRAY_EACH (row, &rows)
-        add_row(&table, row->region, &facts, output_width());
+        add_row(&table, row, &facts, output_width());
     rank_metrics(&table, &facts.metrics);
     fit_names(&table, &rows);
     print_inset(&table);

@@ -28,6 +28,13 @@ class Finding(GpuTest):
         self.save(*tiny, kernel("small", 12 * MS, grid=10), idle("launch", 8 * MS, count=5000))
         self.assertIn("launch overhead, which could save up to 18.0 ms (60% of", self.said())
 
+    def test_a_graph_is_offered_only_where_the_host_lags(self):
+        tiny = [kernel(f"k{i}", 2 * MS, count=1000) for i in range(5)]
+        self.save(*tiny, idle("launch", 8 * MS, count=5000))
+        self.assertIn("on average; use fewer and longer kernels, or launch more", self.said())
+        self.save(*tiny, idle("queued", 8 * MS, count=5000))
+        self.assertIn("on average; only fewer and longer kernels would help", self.said())
+
     def test_idle_time_is_named_without_a_result(self):
         self.save(kernel("k", 10 * MS), idle("allocation", 30 * MS), idle("loading", 1))
         said = self.said(self.profile)
@@ -195,3 +202,25 @@ class Kinds(GpuTest):
         self.assertEqual(rows[0]["longest"], "add fp32 <4>")
         self.assertEqual(len(table("kinds", self.profile, "--filter", "step/**")), 2)
         self.assertRegex(self.said(self.profile), "GEMM 4 40 40.0 ms 40%")
+
+
+class WithRegions(GpuTest):
+    def test_both_tables_give_a_region_one_rate(self):
+        work = {"flops": 2e9, "flops_fp32": 2e9, "work_source": "declared", "device": "gpu0"}
+        upload = copy("copy host to device", 30 * MS, 1e8, 1)
+        self.save(region("solve", 50 * MS, **work), kernel("k", 10 * MS, 1), upload)
+        lines = [line for line in self.shown(self.profile).splitlines() if "  solve " in line]
+        self.assertEqual([" 200" in line for line in lines], [True, True])
+
+    def test_joules_of_a_hosts_kernel_give_the_time_outside_no_watts(self):
+        rows = [region("axpy", 1, kind="kernel", device="gpu0", joules=300)]
+        rows.append(region("(outside regions)", 2, kind="outside", device="", joules=246))
+        save_profile(self.profile, rows)
+        self.assertRegex(self.said(self.profile), "246 J 123")
+        save_profile(self.profile, [region("init", 1, kind="kernel"), *rows])
+        self.assertNotRegex(self.said(self.profile), "246 J 123")
+
+    def test_the_heading_says_that_it_has_less_than_the_whole_command(self):
+        rows = region("solve", 1), kernel("k", 10 * MS, 1)
+        self.save(*rows, seconds=4, settings={"command_seconds": "4.7"})
+        self.assertIn("The whole command took 4.70 s", self.said(self.profile))

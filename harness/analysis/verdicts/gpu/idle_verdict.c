@@ -25,16 +25,14 @@ static const struct idle_advice ADVICE[IDLE_CAUSE_COUNT] = {
                    "; copy less often, or asynchronously from pinned memory"},
     [IDLE_ALLOCATION] = {BOUND_IDLE, "allocating or freeing stops the GPU for",
                          "at a time; keep the buffers, or use a pool (cudaMallocAsync)"},
-    [IDLE_LAUNCH] = {BOUND_LAUNCH, "the GPU waits",
-                     "for each launch; use a CUDA graph, or fewer and longer kernels"},
+    [IDLE_LAUNCH] = {BOUND_LAUNCH, "the GPU waits", "for each launch; " FEWER_LAUNCHES},
     [IDLE_QUEUED] =
         {BOUND_LAUNCH, "the GPU takes",
          "from one piece of work to the next; only fewer and longer kernels would help"},
 };
 
-static const struct idle_advice DISPATCH = {
-    BOUND_LAUNCH, "the host falls",
-    "behind from one launch to the next; use a CUDA graph, or fewer and longer kernels"};
+static const struct idle_advice DISPATCH = {BOUND_LAUNCH, "the host falls",
+                                            "behind from one launch to the next; " FEWER_LAUNCHES};
 static const struct idle_advice AFTER_WAIT = {
     BOUND_IDLE, "after each wait for the GPU the host's code takes",
     "before it launches again; wait less often, or queue the next work first"};
