@@ -23,6 +23,7 @@ def configure(project: Project) -> None:
 
     build("workloads", "workloads")
     build("forbid_perf", "forbid_perf")
+    build("slow_files.so", "slow_files")
     build("libmpi.so", "yielding_mpi")
     for name in ("plugin_a", "plugin_b"):
         build(f"{name}.so", "plugin", [f"-DNAME={name}"], f".{name}")

@@ -16,7 +16,7 @@
 #include "energy/placement.h"
 
 /* Files are opened by then, so this is also how long one must stay after it is mapped. */
-enum { READ_INTERVAL_MS = 50, MAX_CHANGES = 16 };
+enum { READ_INTERVAL_MS = 50, MAX_CHANGES = 16, MAX_UNREAD_BYTES = 64 << 20 };
 /* From a record's time stamp until it is in its ring. */
 static const double MAX_RECORD_DELAY_SECONDS = 0.002;
 static const double MIN_NOTED_SHARE = 0.05, MIN_NOTED_SECONDS = 0.05;
@@ -32,8 +32,11 @@ struct command_sampler {
     struct timer_records timer;
     struct time_account account;
 
-    pthread_t reader;
-    bool has_reader;
+    pthread_t reader, drainer;
+    bool has_reader, has_drainer;
+    pthread_mutex_t rings_lock; /* guards the rings and these two */
+    struct perf_records drained;
+    bool drain_failed;
     int stop_event;
     ARRAY_OF(struct pollfd) awaited;
 
@@ -59,19 +62,38 @@ struct command_sampler *command_sampler_open(struct error *error)
     sampler->may_use_timer = !text_equal(choice, "perf");
     sampler->perf.clock_offset_seconds = perf_clock_offset_seconds();
     sampler->stop_event = -1;
+    pthread_mutex_init(&sampler->rings_lock, NULL);
     sampler->account.code.samples = &sampler->account.samples;
     return sampler;
 }
 
+static void drain_rings(struct command_sampler *sampler)
+{
+    ARRAY_EACH (ring, &sampler->rings.rings)
+        sampler->drain_failed |= !perf_records_read(&sampler->drained, ring);
+}
+
+/* The reader may take seconds to open a large library, in which the rings would fill. */
+static void *drain_until_stopped(void *context)
+{
+    struct command_sampler *sampler = context;
+    while (poll(&(struct pollfd){sampler->stop_event, POLLIN, 0}, 1, READ_INTERVAL_MS) <= 0) {
+        pthread_mutex_lock(&sampler->rings_lock);
+        if (sampler->drained.bytes.count < MAX_UNREAD_BYTES)
+            drain_rings(sampler);
+        pthread_mutex_unlock(&sampler->rings_lock);
+    }
+    return NULL;
+}
+
 static void read_rings(struct command_sampler *sampler, double until_seconds)
 {
-    struct perf_records *records = &sampler->perf;
-    ARRAY_EACH (ring, &sampler->rings.rings) {
-        size_t offset = records->bytes.count;
-        if (!perf_ring_read(ring, &records->bytes) || !perf_records_queue(records, offset, ring))
-            sampler->account.lacks_memory = true;
-    }
-    perf_records_account(records, &sampler->account, until_seconds);
+    pthread_mutex_lock(&sampler->rings_lock);
+    drain_rings(sampler);
+    if (sampler->drain_failed || !perf_records_move(&sampler->perf, &sampler->drained))
+        sampler->account.lacks_memory = true;
+    pthread_mutex_unlock(&sampler->rings_lock);
+    perf_records_account(&sampler->perf, &sampler->account, until_seconds);
 }
 
 static void *read_until_stopped(void *context)
@@ -105,6 +127,9 @@ static void start_reader(struct command_sampler *sampler)
     if (!code)
         code = ok ? pthread_create(&sampler->reader, NULL, read_until_stopped, sampler) : ENOMEM;
     sampler->has_reader = !code;
+    sampler->has_drainer =
+        sampler->has_reader && sampler->kind == SAMPLER_PERF &&
+        pthread_create(&sampler->drainer, NULL, drain_until_stopped, sampler) == 0;
     if (code)
         sampler->problem = text_format("cannot start a thread: %s", strerror(code));
 }
@@ -115,7 +140,9 @@ static void stop_reader(struct command_sampler *sampler)
         eventfd_write(sampler->stop_event, 1);
         pthread_join(sampler->reader, NULL);
     }
-    sampler->has_reader = false;
+    if (sampler->has_drainer)
+        pthread_join(sampler->drainer, NULL);
+    sampler->has_reader = sampler->has_drainer = false;
 }
 
 static bool prepare_for_timer(struct command_sampler *sampler, struct child *child,
@@ -186,6 +213,7 @@ static void release_sources(struct command_sampler *sampler)
 {
     perf_rings_close(&sampler->rings);
     perf_records_free(&sampler->perf);
+    perf_records_free(&sampler->drained);
     timer_records_close(&sampler->timer);
     time_account_free(&sampler->account);
 }
@@ -240,12 +268,10 @@ static void add_notes(const struct command_sampler *sampler, struct profile *pro
         profile_note(profile, TOPIC_SAMPLING,
                      text_format("a timer took the samples, since %s", sampler->perf_problem));
     if (account->has_lost_records)
-        profile_note(profile, TOPIC_SAMPLING,
-                     text_format("%s records were lost, as ert could not read them in time; the "
-                                 "shares of time are less sure",
-                                 account->lost_records > 0
-                                     ? text_format("%.0f", account->lost_records)
-                                     : "some"));
+        profile_note(
+            profile, TOPIC_SAMPLING,
+            "some records were lost, as ert could not read them in time; the shares of time are "
+            "less sure");
     double unsampled = account->unsampled.cpu_seconds;
     if (unsampled > MIN_NOTED_SECONDS && unsampled > MIN_NOTED_SHARE * account->tasks.cpu_seconds)
         profile_note(profile, TOPIC_SAMPLING,

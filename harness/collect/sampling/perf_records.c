@@ -43,12 +43,12 @@ static const struct perf_origin *origin_of(const struct perf_event_header *heade
     return (const struct perf_origin *)((const char *)header + header->size) - 1;
 }
 
-bool perf_records_queue(struct perf_records *records, size_t offset, const struct perf_ring *ring)
+bool perf_records_read(struct perf_records *records, const struct perf_ring *ring)
 {
+    size_t offset = records->bytes.count;
+    if (!perf_ring_read(ring, &records->bytes))
+        return false;
     bool is_full = perf_ring_is_full(ring, records->bytes.count - offset);
-    while (records->running.count <= (size_t)ring->cpu)
-        if (!ARRAY_APPEND(&records->running, 0))
-            return false;
     while (offset < records->bytes.count) {
         const struct perf_event_header *header = header_at(&records->bytes, offset);
         if (header->size < sizeof *header + sizeof(struct perf_origin))
@@ -59,6 +59,23 @@ bool perf_records_queue(struct perf_records *records, size_t offset, const struc
             return false;
         offset += header->size;
     }
+    return true;
+}
+
+bool perf_records_move(struct perf_records *records, struct perf_records *from)
+{
+    size_t offset = records->bytes.count;
+    if (!byte_list_append(&records->bytes, from->bytes.items, from->bytes.count))
+        return false;
+    ARRAY_EACH (queued, &from->queue) {
+        queued->offset += offset;
+        while (records->running.count <= (size_t)queued->cpu)
+            if (!ARRAY_APPEND(&records->running, 0))
+                return false;
+        if (!ARRAY_APPEND(&records->queue, *queued))
+            return false;
+    }
+    from->bytes.count = from->queue.count = 0;
     return true;
 }
 
@@ -222,7 +239,6 @@ static bool add_record(struct perf_records *records, struct time_account *accoun
         records->running.items[cpu] = 0;
         return end_thread(account, thread);
     case PERF_RECORD_LOST:
-        account->lost_records += (double)((const struct perf_lost_record *)header)->count;
         account->has_lost_records = thread->gaps.has_lost_records = true;
         return true;
     case PERF_RECORD_UNTHROTTLE:

@@ -21,8 +21,10 @@ struct perf_records {
     double swept_seconds, delays_read_seconds, off_cpu_seconds_then;
 };
 
-/* Takes in the ring's records, which have been appended to `bytes` from that offset on. */
-bool perf_records_queue(struct perf_records *records, size_t offset, const struct perf_ring *ring);
+/* These return false when memory runs out. Records are read into one list, and then moved to the
+ * one that is accounted for. */
+bool perf_records_read(struct perf_records *records, const struct perf_ring *ring);
+bool perf_records_move(struct perf_records *records, struct perf_records *from);
 
 /* Adds those from before that time, in order. */
 void perf_records_account(struct perf_records *records, struct time_account *account,

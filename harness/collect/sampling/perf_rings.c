@@ -286,10 +286,8 @@ bool perf_ring_is_full(const struct perf_ring *ring, size_t unread_bytes)
            ring->data_bytes;
 }
 
-bool perf_ring_read(const struct perf_ring *ring, struct byte_list *bytes)
+bool byte_list_append(struct byte_list *bytes, const unsigned char *data, size_t size)
 {
-    uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-    size_t size = head - ring->page->data_tail;
     if (!size)
         return true;
     if (bytes->count + size > bytes->capacity) {
@@ -298,12 +296,21 @@ bool perf_ring_read(const struct perf_ring *ring, struct byte_list *bytes)
             return false;
         *bytes = (struct byte_list){grown, bytes->count, 2 * (bytes->count + size)};
     }
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+    return true;
+}
+
+bool perf_ring_read(const struct perf_ring *ring, struct byte_list *bytes)
+{
+    uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+    size_t size = head - ring->page->data_tail;
     const unsigned char *data = (const unsigned char *)ring->page + page_bytes();
     size_t start = ring->page->data_tail % ring->data_bytes;
     size_t before_wrap = size < ring->data_bytes - start ? size : ring->data_bytes - start;
-    memcpy(bytes->items + bytes->count, data + start, before_wrap);
-    memcpy(bytes->items + bytes->count + before_wrap, data, size - before_wrap);
-    bytes->count += size;
+    if (!byte_list_append(bytes, data + start, before_wrap) ||
+        !byte_list_append(bytes, data, size - before_wrap))
+        return false;
     __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);
     return true;
 }

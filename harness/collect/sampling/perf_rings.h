@@ -91,6 +91,8 @@ struct byte_list {
     size_t count, capacity;
 };
 
+bool byte_list_append(struct byte_list *bytes, const unsigned char *data, size_t size);
+
 /* Whether so many unread bytes leave no room for a sample. */
 bool perf_ring_is_full(const struct perf_ring *ring, size_t unread_bytes);
 

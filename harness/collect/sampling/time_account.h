@@ -12,8 +12,8 @@ struct time_account {
     struct code_map code;
     struct tasks tasks;
     double begin_seconds; /* by clock_seconds(); all other times count from this */
-    double lost_records, switches;
-    bool has_lost_records;         /* perhaps more than the kernel has told of */
+    double switches;
+    bool has_lost_records; /* the kernel may tell of only a few of them, so they are not counted */
     double waiting_kernel_seconds; /* CPU time in the kernel that went to waits */
     struct sampled_time unsampled; /* on a CPU, but between ticks or out of the sampler's sight */
     bool lacks_memory;             /* and nothing more may be added */

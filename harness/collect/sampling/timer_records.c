@@ -312,8 +312,7 @@ void timer_records_finish(struct timer_records *records, struct time_account *ac
 {
     if (!read_buffer(records, account) || !apply_changes(records, account, end_seconds))
         account->lacks_memory = true;
-    account->lost_records = (double)records->buffer->lost_ticks;
-    account->has_lost_records = account->lost_records > 0;
+    account->has_lost_records = records->buffer->lost_ticks > 0;
     account->samples.period_seconds =
         records->tick_count ? records->tick_seconds / records->tick_count : NAN;
 }

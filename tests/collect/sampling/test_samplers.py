@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import unittest
 
 from driver import BUILD, ERT, ROOT, SANITIZED, ert, needs, run
 from profiled import SCENARIOS, ProfileTest
@@ -167,11 +168,18 @@ class Perf(EitherSampler, SamplerTest):
         cpus = sorted(os.sched_getaffinity(0))
         for last_cpu in {cpus[0], cpus[-1]}:
             self.sample(WORKLOADS, "stops_ert", PROGRAMS / "plugin_a.so", cpus[0], last_cpu)
-            number = r"\d+" if last_cpu == cpus[0] else "some"
-            self.assertRegex(self.notes, number + " records were lost")
+            self.assertIn("some records were lost", self.notes)
             self.assert_cpu(plugin_a=0.1)
             self.assertGreater(self.total("cpu_seconds", name="[not sampled]"), 0.1)
             self.assert_adds_up()
+
+    @unittest.skipIf(SANITIZED, "ASan must be the first library")
+    def test_no_records_are_lost_while_a_library_is_opened(self):
+        slow = {"LD_PRELOAD": PROGRAMS / "slow_files.so"}
+        command = ["env", "-u", "LD_PRELOAD", WORKLOADS, "maps_after_plugin"]
+        self.sample(*command, PROGRAMS / "plugin_a.so", env=slow)
+        self.assertNotIn("lost", self.notes)
+        self.assertGreater(self.total("cpu_seconds", name="first"), 0.5)
 
     @needs("unshare")
     def test_in_a_container_with_a_clock_of_its_own(self):

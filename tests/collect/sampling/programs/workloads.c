@@ -260,6 +260,16 @@ static void stops_ert(void)
     usleep(400000);
 }
 
+/* Twice as many records as a ring holds come in the second after the library's first sample. */
+static void maps_after_plugin(void)
+{
+    open_and_spin(arguments[2], "plugin_a");
+    for (int i = 0; i < 6000; i++) {
+        CHECK(munmap(mmap(NULL, 4096, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 4096) == 0);
+        first(0.0002);
+    }
+}
+
 /* Its waits are too short to have a sample at each end. */
 static void short_waits(void)
 {
@@ -290,7 +300,7 @@ int main(int count, char **given)
                      WORKLOAD(own_profiler),   WORKLOAD(handles_every_signal),
                      WORKLOAD(blocks_signals), WORKLOAD(killed),
                      WORKLOAD(one_cpu),        WORKLOAD(stops_ert),
-                     WORKLOAD(short_waits)};
+                     WORKLOAD(short_waits),    WORKLOAD(maps_after_plugin)};
     arguments = given;
     for (size_t i = 0; count > 1 && i < sizeof WORKLOADS / sizeof *WORKLOADS; i++) {
         if (strcmp(WORKLOADS[i].name, given[1]) == 0) {
