@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/profiles/traced_rows.h"
 #include "base/text.h"
 
 /* Of a kernel's time, or of the time of a range's kernels. */
@@ -83,7 +84,7 @@ int *profile_match_rows(const struct profile *from, const struct profile *in)
         if (i == own_top || (!is_at_top && parent == NO_REGION))
             places[i] = parent;
         else
-            places[i] = profile_find_child(in, parent, row->name, row->kind, row->device);
+            places[i] = profile_find_counterpart(in, parent, row->name, row);
     }
     return places;
 }

@@ -1,5 +1,16 @@
 #include "analysis/profiles/traced_rows.h"
 
+#include "base/text.h"
+
+int profile_find_counterpart(const struct profile *profile, int parent, const char *name,
+                             const struct region *row)
+{
+    int index = profile_find_child(profile, parent, name, row->kind, row->device);
+    return index == NO_REGION && text_equal(row->kind, REGION_PLAIN)
+               ? profile_find_child(profile, parent, name, row->kind, NULL)
+               : index;
+}
+
 bool profile_has_trace(const struct profile *profile)
 {
     ARRAY_EACH (row, &profile->regions)

@@ -7,6 +7,11 @@
 
 bool profile_has_trace(const struct profile *profile);
 
+/* The child of `parent` that stands for a row of another tree, or NO_REGION. The tracer knows a
+ * region by how it began, and libert may have put it on a GPU since. */
+int profile_find_counterpart(const struct profile *profile, int parent, const char *name,
+                             const struct region *row);
+
 /* Of a finished profile, which stays finished. */
 bool profile_drop_trace(struct profile *profile, struct error *error);
 

@@ -3,24 +3,15 @@
 #include <math.h>
 
 #include "analysis/profiles/traced_joules.h"
+#include "analysis/profiles/traced_rows.h"
 #include "base/text.h"
 #include "binary/names/cxx_name.h"
-
-/* The tracer knows a region by how it began. libert may have put it on a GPU since. */
-static int find_place(const struct profile *profile, int parent, const char *name,
-                      const struct region *row)
-{
-    int index = profile_find_child(profile, parent, name, row->kind, row->device);
-    if (index != NO_REGION || !text_equal(row->kind, REGION_PLAIN) || device_is_gpu(row->device))
-        return index;
-    return profile_find_child(profile, parent, name, row->kind, NULL);
-}
 
 /* Ranges without work on the GPU show where the host's time went, so they stay too. */
 static bool add_subtree(struct profile *profile, int parent, const struct region *row)
 {
     const char *name = text_or(region_is_kernel(row) ? cxx_demangled(row->name) : NULL, row->name);
-    int index = find_place(profile, parent, name, row);
+    int index = profile_find_counterpart(profile, parent, name, row);
     bool is_new = index == NO_REGION;
     if (is_new)
         index = profile_child(profile, parent, name, row->kind, row->device);

@@ -167,6 +167,13 @@ class Scaling(CountingTest):
         self.assertEqual((rows["solve"]["count"], rows["solve"]["bytes"]), ("20", ""))
         self.assertLess(len(self.profiled()), 3)
 
+    def test_a_region_that_says_that_it_is_on_a_gpu_gets_its_work_too(self):
+        inner = ["region solve", "on_gpu", launch("k", 50), "end solve"]
+        rows = self.count(["region step", *inner, "end step"] * 20)
+        self.assertEqual(rows["step/solve"]["device"], "gpu0")
+        for path in ("step/solve/k", "step/solve", "step"):
+            self.assert_flops(rows[path], 20 * 50000)
+
     def test_each_process_has_its_own_launches_counted(self):
         small = self.command([launch("k", 100, 10)] * 7, name="small")
         large = self.command([launch("k", 100, 1000)] * 9, name="large")

@@ -1,7 +1,8 @@
 /* Launches what a script says, by each of the ways that lead to the driver. Under the stand-in for
  * ncu it takes a second script, if there is one.
  *   direct|runtime|library|stream|helper|shared NAME GRID ARGUMENT MICROSECONDS FLOPS
- *   capture | captured | graph | push NAME | pop | region NAME | end NAME | profile | exit STATUS
+ *   capture | captured | graph | push NAME | pop | region NAME | on_gpu | end NAME
+ *   profile | exit STATUS
  */
 #include <cuda.h>
 #include <dlfcn.h>
@@ -74,6 +75,8 @@ static void play(struct command *command)
         nvtxRangePop();
     else if (IS("region"))
         ert_region_begin(command->name), ert_region_work(ERT_FP64, 1, 1);
+    else if (IS("on_gpu"))
+        ert_region_gpu(0);
     else if (IS("end"))
         ert_region_end(command->name);
     else if (IS("profile"))
