@@ -70,6 +70,13 @@ def add_doubles(project: Project) -> None:
     project.test_needs.append(
         project.link(f"{PROGRAMS}/other_client.so", [client, cupti], [], flags)
     )
+    objects = [
+        project.compile(f"{PROGRAMS}/recording_program.c", newest),
+        project.compile(f"{PROGRAMS}/other_client.c", ["-DNEVER_SUBSCRIBES", *newest], ".records"),
+    ]
+    project.test_needs.append(
+        project.link(f"{PROGRAMS}/recording_program", [*objects, cupti, driver], libs)
+    )
 
 
 def add_simulated_gpu(project: Project) -> None:

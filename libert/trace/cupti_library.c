@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 struct cupti_library cupti;
-static bool was_loaded_by_program;
 
 /* Newest first, each with the oldest driver that it works with. */
 static const struct release {
@@ -101,7 +100,6 @@ static bool open_newest(struct cupti_folders folders, int driver)
 static bool open_library(void)
 {
     const char *own = loaded_path("*/libcupti*([!/])");
-    was_loaded_by_program = own != NULL;
     if (own) {
         cupti.handle = dlopen(own, RTLD_LAZY | RTLD_NOLOAD);
         return cupti.handle;
@@ -138,13 +136,6 @@ bool cupti_load(struct error *error)
     return (find_functions() && cupti.get_version(&cupti.version) == STATUS_OK &&
             cupti.version >= OLDEST_CUPTI_VERSION) ||
            error_set(error, ERROR_FAILED, "%s is not of CUDA 11.8 or later", cupti.path);
-}
-
-/* A profiler that takes records need not subscribe. CUPTI refuses to flush until one has come. */
-bool cupti_check_unused(struct error *error)
-{
-    return !was_loaded_by_program || cupti.flush(FLUSH_COMPLETE) != STATUS_OK ||
-           cupti_check(STATUS_HAS_SUBSCRIBER, error);
 }
 
 bool cupti_check(int status, struct error *error)

@@ -20,9 +20,6 @@ extern struct cupti_library cupti;
  * the toolkit. */
 bool cupti_load(struct error *error);
 
-/* False if another profiler takes its records. */
-bool cupti_check_unused(struct error *error);
-
 /* Takes what a function of CUPTI returned. */
 bool cupti_check(int status, struct error *error);
 

@@ -99,7 +99,7 @@ static void make_way(void)
 
 static bool start(struct error *error)
 {
-    if (!cupti_load(error) || !cupti_check_unused(error) ||
+    if (!cupti_load(error) || !other_clients_check(error) ||
         !cupti_check(cupti.subscribe(&subscriber, calls_on_callback, NULL), error))
         return false;
     if (calls_follow(subscriber, error) && records_start(error))

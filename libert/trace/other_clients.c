@@ -33,6 +33,13 @@ static int on_enable_records(uint32_t kind)
     return cupti.enable_records(kind);
 }
 
+bool other_clients_check(struct error *error)
+{
+    return !executable_imports("cuptiActivityRegisterCallbacks") ||
+           executable_imports("cuptiSubscribe") || executable_imports("cuptiSubscribe_v2") ||
+           error_set(error, ERROR_FAILED, "the program takes CUPTI's records itself");
+}
+
 void other_clients_watch(void (*leave)(void))
 {
     struct replaced_function redirections[] = {

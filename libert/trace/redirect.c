@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,12 +36,18 @@ static const void *dynamic_address(uintptr_t base, uintptr_t value)
     return (const void *)(value < base ? value + base : value);
 }
 
-static const void *dynamic_table(const struct link_map *library, int64_t tag)
+static uintptr_t dynamic_value(const struct link_map *library, int64_t tag)
 {
     for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag)
-            return dynamic_address(library->l_addr, entry->d_un.d_ptr);
-    return NULL;
+            return entry->d_un.d_val;
+    return 0;
+}
+
+static const void *dynamic_table(const struct link_map *library, int64_t tag)
+{
+    uintptr_t value = dynamic_value(library, tag);
+    return value ? dynamic_address(library->l_addr, value) : NULL;
 }
 
 /* Through the GNU hash table: four words, a Bloom filter, the buckets, and chains whose last entry
@@ -67,6 +72,29 @@ __attribute__((no_sanitize("address"))) static void *find_own(const struct link_
             break;
     }
     return NULL;
+}
+
+__attribute__((no_sanitize("address"))) static bool imports_through(const struct link_map *module,
+                                                                    int64_t table_tag,
+                                                                    int64_t size_tag,
+                                                                    const char *name)
+{
+    const ElfW(Rela) *relocations = dynamic_table(module, table_tag);
+    const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
+    const char *names = dynamic_table(module, DT_STRTAB);
+    size_t count = dynamic_value(module, size_tag) / sizeof *relocations;
+    for (size_t i = 0; relocations && symbols && names && i < count; i++)
+        if (strcmp(names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name, name) == 0)
+            return true;
+    return false;
+}
+
+bool executable_imports(const char *symbol)
+{
+    const struct link_map *executable = NULL;
+    return dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, (void *)&executable) == 0 &&
+           (imports_through(executable, DT_JMPREL, DT_PLTRELSZ, symbol) ||
+            imports_through(executable, DT_RELA, DT_RELASZ, symbol));
 }
 
 /* The two machines' numbers do not overlap. */

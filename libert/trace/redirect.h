@@ -2,6 +2,7 @@
 #ifndef ERT_LIBERT_TRACE_REDIRECT_H
 #define ERT_LIBERT_TRACE_REDIRECT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct replaced_function {
@@ -17,5 +18,7 @@ struct replaced_function {
  * /proc/self/mem. */
 void redirect_functions(void *library, const char *file_start, struct replaced_function *functions,
                         size_t count);
+
+bool executable_imports(const char *symbol);
 
 #endif

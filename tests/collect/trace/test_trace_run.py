@@ -64,10 +64,9 @@ class Loading(TraceTest):
         self.assert_one_note("another profiler")
 
     def test_an_earlier_profiler_that_never_subscribes_keeps_its_records(self):
-        script = one_kernel(f"load {CLIENT}", "client client_record")
-        self.profile(script.add("client client_has_records"))
+        self.run_ert([REPLAY.with_name("recording_program")])
         self.assertIn("client_has_records 1", self.done.stdout)
-        self.assert_one_note("another profiler")
+        self.assert_one_note("takes CUPTI's records itself")
 
     def test_a_later_profiler_gets_cupti(self):
         bound = one_kernel(f"load {CLIENT}").add("client client_subscribe")

@@ -152,8 +152,6 @@ static void return_buffer(void)
 /* With DOUBLE_HOLDS, the last buffer has work that is still running. */
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
-    if (!complete)
-        return CUPTI_ERROR_INVALID_OPERATION;
     pthread_mutex_lock(&lock);
     if (flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED || !getenv("DOUBLE_HOLDS"))
         return_buffer();
@@ -239,7 +237,6 @@ static void add_record(const void *record)
     pthread_mutex_unlock(&lock);
 }
 
-work_player double_work;
 void double_work(const struct scripted_work *work)
 {
 #define COMMON(record_kind) \

@@ -16,6 +16,13 @@ typedef void call_player(const char *function, uint64_t correlation, uint64_t be
                          uint64_t end_ns, unsigned sleep_us);
 typedef void work_player(const struct scripted_work *work);
 
+work_player double_work;
+
 void driver_spin(double cpu_seconds);
+
+/* A profiler of the program's own. */
+int client_subscribe(void);
+int client_record(void);
+int client_has_records(void);
 
 #endif

@@ -1,6 +1,9 @@
 /* A profiler that is linked with CUPTI, as PyTorch's is. */
 #include <cupti.h>
 
+#include "tests/collect/trace/programs/double.h"
+
+#ifndef NEVER_SUBSCRIBES
 static void ignore(void *user, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     (void)user, (void)domain, (void)id, (void)data;
@@ -11,6 +14,7 @@ int client_subscribe(void)
     CUpti_SubscriberHandle subscriber;
     return cuptiSubscribe(&subscriber, ignore, NULL);
 }
+#endif
 
 static size_t received_bytes;
 
