@@ -120,6 +120,25 @@ static void drop_partial_counts(struct profile *flat, const struct origin *origi
     }
 }
 
+/* A few doubtful launches at the start leave the sum of all launches sure. */
+static bool drop_slight_doubts(struct profile *flat, const struct origin *origin)
+{
+    static const double MAX_SLIGHT_SHARE = 0.02;
+    double *doubted_seconds = calloc(flat->regions.count + 1, sizeof *doubted_seconds);
+    if (!doubted_seconds)
+        return false;
+    for (size_t i = 0; i < origin->profile->regions.count; i++) {
+        const struct region *region = &origin->profile->regions.items[i];
+        if (origin->places[i] != NO_REGION && flags_have(region->flags, FLAG_UNCERTAIN_WORK))
+            doubted_seconds[origin->places[i]] += region->gpu_seconds;
+    }
+    ARRAY_EACH (row, &flat->regions)
+        if (doubted_seconds[row - flat->regions.items] < MAX_SLIGHT_SHARE * row->gpu_seconds)
+            row->flags = flags_without(row->flags, FLAG_UNCERTAIN_WORK);
+    free(doubted_seconds);
+    return true;
+}
+
 static bool merge_equal_names(struct profile *flat, struct origin *origin, struct error *error)
 {
     bool ok = find_flat_places(flat, origin);
@@ -130,7 +149,7 @@ static bool merge_equal_names(struct profile *flat, struct origin *origin, struc
         struct region added = is_inner_call(origin, i) ? calls_only(region) : *region;
         ok = region_combine(&flat->regions.items[origin->places[i]], &added);
     }
-    if (!ok)
+    if (!ok || !drop_slight_doubts(flat, origin))
         return error_out_of_memory(error);
     drop_partial_counts(flat, origin);
     ARRAY_SORT(&flat->regions, by_falling_self_time);

@@ -132,14 +132,30 @@ static const char *as_sentence(const char *advice)
                               : text_format(" %c%s.", toupper((unsigned char)*advice), advice + 1);
 }
 
-static const char *row_finding(const struct listed_region *listed, const struct gpu_totals *totals)
+/* Where one range has most of what a flat idle row could save. */
+static const char *place_of_idling(const struct judged_profile *tree,
+                                   const struct listed_region *flat)
+{
+    const struct region *rows = tree->profile->regions.items;
+    for (size_t i = 0; i < tree->profile->regions.count; i++)
+        if (text_equal(rows[i].name, flat->region->name) && rows[i].parent != NO_REGION &&
+            !text_equal(rows[rows[i].parent].kind, REGION_COMMAND) &&
+            tree->verdicts->items[i].own_saving_high_seconds >
+                flat->verdict->own_saving_high_seconds / 2)
+            return text_format(", mostly in %s",
+                               display_name(rows[rows[i].parent].name, NAME_WIDTH));
+    return "";
+}
+
+static const char *row_finding(const struct judged_profile *tree,
+                               const struct listed_region *listed, const struct gpu_totals *totals)
 {
     const struct verdict *verdict = listed->verdict;
     const char *saving =
         saving_text(verdict->own_saving_low_seconds, verdict->own_saving_high_seconds, totals);
     if (is_idle(listed->region))
-        return text_format("its idle time, which could save %s.%s", saving,
-                           as_sentence(verdict->advice));
+        return text_format("its idle time%s, which could save %s.%s", place_of_idling(tree, listed),
+                           saving, as_sentence(verdict->advice));
     return text_format("%s %s, and could save %s.%s", title_of(listed), describe_standing(verdict),
                        saving, as_sentence(verdict->advice));
 }
@@ -219,7 +235,7 @@ static struct gpu_fix best_fix(const struct judged_profile *regions,
         fixes.count = 0;
     const struct listed_region *first = first_to_fix(&fixes, regions->profile, totals->seconds);
     if (first)
-        fix = (struct gpu_fix){row_finding(first, totals), "",
+        fix = (struct gpu_fix){row_finding(regions, first, totals), "",
                                first->verdict->own_saving_high_seconds};
     /* Its parts are spread over many rows, and one change removes them all. */
     if (totals->launch_saving >= fmax(fix.saving_seconds, MIN_OVERHEAD_SHARE * totals->seconds) &&

@@ -204,6 +204,15 @@ class Kinds(GpuTest):
         self.assertRegex(self.said(self.profile), "GEMM 4 40 40.0 ms 40%")
 
 
+class Doubts(GpuTest):
+    def test_a_kernels_sum_is_in_doubt_only_if_enough_of_it_is(self):
+        for seconds, is_flagged in (MS, False), (10 * MS, True):
+            doubted = counted("k", seconds, flags="traced uncertain_work")
+            self.save(doubted, nvtx_range("step"), counted("k", 100 * MS, 1))
+            (row,) = (row for row in table("regions", self.profile, "--flat") if row["name"] == "k")
+            self.assertEqual("uncertain_work" in row["flags"], is_flagged)
+
+
 class WithRegions(GpuTest):
     def test_both_tables_give_a_region_one_rate(self):
         work = {"flops": 2e9, "flops_fp32": 2e9, "work_source": "declared", "device": "gpu0"}

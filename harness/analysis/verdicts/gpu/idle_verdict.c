@@ -42,23 +42,44 @@ static const struct idle_advice SLOW_LAUNCH = {
     BOUND_IDLE, "launch calls take",
     "at a time, as when they load their kernel or wait for another thread"};
 
-/* Whether about as many gaps of the same range began with the host waiting. */
+static double gaps_beside(const struct profile *profile, const struct region *row,
+                          enum idle_cause cause)
+{
+    int found =
+        profile_find_child(profile, row->parent, idle_cause_name(cause), REGION_IDLE, row->device);
+    return found == NO_REGION ? 0 : fmax(profile->regions.items[found].count, 0);
+}
+
+static double count_waits(const struct profile *profile)
+{
+    double waits = 0;
+    ARRAY_EACH (row, &profile->regions)
+        waits += region_is_traced(row) && text_equal(row->name, GPU_WAIT_NAME) ? row->count : 0;
+    return waits;
+}
+
+/* Whether about as many gaps of the same range began with the host waiting. A gap has time in a
+ * copy also if that only ends it. */
 static bool follows_waits(const struct profile *profile, const struct region *row)
 {
-    static const enum idle_cause WAITS[] = {IDLE_SYNCHRONISATION, IDLE_COPY};
-    double waits = 0;
-    for (size_t i = 0; i < COUNT_OF(WAITS); i++) {
-        int found = profile_find_child(profile, row->parent, idle_cause_name(WAITS[i]), REGION_IDLE,
-                                       row->device);
-        waits += found == NO_REGION ? 0 : fmax(profile->regions.items[found].count, 0);
-    }
-    return waits >= row->count / 2;
+    double lacking = row->count / 2 - gaps_beside(profile, row, IDLE_SYNCHRONISATION);
+    return lacking <= 0 ||
+           (gaps_beside(profile, row, IDLE_COPY) >= lacking && count_waits(profile) >= lacking);
+}
+
+/* Whether, without the waits, the GPU has enough work to hide half of the host's time. */
+static bool could_be_hidden(const struct profile *profile, const struct region *row,
+                            double gap_seconds)
+{
+    return gap_seconds <= MAX_DISPATCH_SECONDS ||
+           gap_seconds * row->count <= 2 * gpu_time_on(profile, row->device).busy_seconds;
 }
 
 static const struct idle_advice *advice_for(const struct profile *profile, const struct region *row,
                                             enum idle_cause cause, double gap_seconds)
 {
-    if (cause == IDLE_HOST && follows_waits(profile, row))
+    if (cause == IDLE_HOST && follows_waits(profile, row) &&
+        could_be_hidden(profile, row, gap_seconds))
         return &AFTER_WAIT;
     if (cause == IDLE_HOST && gap_seconds <= MAX_DISPATCH_SECONDS)
         return &DISPATCH;

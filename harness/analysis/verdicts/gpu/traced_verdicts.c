@@ -20,6 +20,7 @@ struct traced_work {
     double rank_seconds;    /* the same, summed over ranks */
     double counted_seconds; /* of kernels whose work was counted */
     double copy_seconds;    /* of those copies */
+    bool holds_gpu_rows;    /* they may all be of idle time */
 };
 
 struct judging {
@@ -292,8 +293,11 @@ bool judge_traced_rows(struct known_devices *devices, struct verdict *verdicts)
         ok = judge_row(&judging, i);
     double run_seconds = profile_run_seconds(profile);
     for (int i = (int)count; ok && i-- > 0;) {
-        if (judging.work[i].location.region)
+        if (judging.work[i].location.region || judging.work[i].holds_gpu_rows) {
             add_savings_inside(&judging, i);
+            if (judging.rows[i].parent != NO_REGION)
+                judging.work[judging.rows[i].parent].holds_gpu_rows = true;
+        }
         if (verdicts[i].device_seconds > 0 && run_seconds > 0)
             verdicts[i].run_share = verdicts[i].device_seconds / run_seconds;
     }

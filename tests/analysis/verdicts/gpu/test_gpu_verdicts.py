@@ -228,6 +228,19 @@ class Idle(GpuTest):
         self.assertEqual(rows["idle: unknown"]["bound"], "")
         self.assertEqual(rows["waits"]["bound"], "idle")
 
+    def test_a_slow_loader_is_not_blamed_on_waits(self):
+        def advice(host_seconds, *others):
+            loader = nvtx_range("data", 1), idle("host code", host_seconds, 2), idle("copy", MS, 2)
+            rows = self.verdicts(nvtx_range("step"), *loader, kernel("k", 0.5, 1), *others)
+            self.assertAlmostEqual(float(rows["step"]["saving_high_seconds"]), host_seconds + MS)
+            return rows["step/data/idle: host code"]["advice"]
+
+        waits = traced("waiting for the GPU", "fence", 0.5, count=100, device="cpu")
+        self.assertIn("wait less often", advice(0.3, waits))
+        self.assertIn("the host's own code", advice(0.3))
+        self.assertIn("the host's own code", advice(7, waits))
+        self.assertIn("its idle time, mostly in data, which could save up to 7.00 s", self.said())
+
     def test_a_few_uneven_gaps_do_not_recur(self):
         def gaps(*lengths):
             spread = {"max_seconds": max(lengths), "stddev_seconds": statistics.stdev(lengths)}
