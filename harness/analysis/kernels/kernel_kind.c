@@ -92,7 +92,9 @@ static enum kernel_kind by_word_pairs(const char *words)
         has_both(words, "bn", "fw bw"))
         return KERNEL_REDUCTION;
     if (has_both(words, "xmma tensorop wmma simt", "*fprop *dgrad *wgrad") ||
-        has_both(words, "dgrad* wgrad*", "engine alg[0-9]*"))
+        has_both(words, "dgrad* wgrad*", "engine alg[0-9]*") ||
+        (has_both(words, "matrix mat", "mul mult multiply multiplication") &&
+         !any_word_matches(words, "sparse csr coo ell scalar element* hadamard")))
         return KERNEL_GEMM;
     return KERNEL_NONE;
 }
@@ -157,5 +159,7 @@ enum kernel_kind kernel_kind_of(const struct region *region)
 {
     if (!region_is_gpu_work(region))
         return KERNEL_NONE;
-    return region_is_kernel(region) ? kernel_kind_of_name(region->name) : KERNEL_COPY;
+    enum kernel_kind kind = region_is_kernel(region) ? kernel_kind_of_name(region->name) : KERNEL_COPY;
+    /* A name such as "multiply" may mean either. */
+    return kind == KERNEL_ELEMENTWISE && region->flops_tensor > 0 ? KERNEL_GEMM : kind;
 }

@@ -50,6 +50,9 @@ static const struct {
     {"init_lock_arrays_cuda_kernel", KERNEL_OTHER,
      "desul::(anonymous namespace)::init_lock_arrays_cuda_kernel()"},
     {"solver::relax<3>", KERNEL_OTHER, "void solver::<unnamed>::relax<3>(double *, int)"},
+    {"MatrixMulCUDA<32>", KERNEL_GEMM, "void MatrixMulCUDA<32>(float*, float*, float*, int, int)"},
+    {"matrix_multiply", KERNEL_GEMM, "matrix_multiply(double const*, double const*, double*)"},
+    {"sparse_mat_mul", KERNEL_OTHER, "sparse_mat_mul(int const*, double*)"},
     {"relax", KERNEL_OTHER, "(anonymous namespace)::relax(double*, int)"},
     {"gelu backward fp32", KERNEL_ELEMENTWISE,
      "void at::native::vectorized_elementwise_kernel<4, at::native::GeluBackwardCUDAKernelImpl(a"

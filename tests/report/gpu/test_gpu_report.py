@@ -203,6 +203,11 @@ class Kinds(GpuTest):
         self.assertEqual(len(table("kinds", self.profile, "--filter", "step/**")), 2)
         self.assertRegex(self.said(self.profile), "GEMM 4 40 40.0 ms 40%")
 
+    def test_what_multiplies_on_the_matrix_units_is_not_elementwise(self):
+        for flops, kind in (0, "elementwise"), (1e9, "gemm"):
+            self.save(counted("multiply(float*)", MS, flops=flops, flops_tensor=flops))
+            self.assertEqual([row["kernel_kind"] for row in table("kinds", self.profile)], [kind])
+
 
 class Doubts(GpuTest):
     def test_a_kernels_sum_is_in_doubt_only_if_enough_of_it_is(self):
