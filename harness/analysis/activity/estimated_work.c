@@ -6,7 +6,7 @@
 #include "analysis/activity/product_times.h"
 #include "analysis/kernels/kernel_kind.h"
 #include "analysis/profiles/cards.h"
-#include "analysis/program_energy/known_work.h"
+#include "analysis/profiles/region_work.h"
 #include "base/text.h"
 #include "base/units.h"
 

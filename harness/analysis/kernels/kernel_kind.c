@@ -159,7 +159,8 @@ enum kernel_kind kernel_kind_of(const struct region *region)
 {
     if (!region_is_gpu_work(region))
         return KERNEL_NONE;
-    enum kernel_kind kind = region_is_kernel(region) ? kernel_kind_of_name(region->name) : KERNEL_COPY;
+    enum kernel_kind kind =
+        region_is_kernel(region) ? kernel_kind_of_name(region->name) : KERNEL_COPY;
     /* A name such as "multiply" may mean either. */
     return kind == KERNEL_ELEMENTWISE && region->flops_tensor > 0 ? KERNEL_GEMM : kind;
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/profiles/cards.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/profiles/shared_sensors.h"
-#include "analysis/program_energy/known_work.h"
 #include "base/text.h"
 
 static double end_of(const struct process_info *process)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/profiles/cards.h"
-#include "analysis/program_energy/known_work.h"
+#include "analysis/profiles/region_work.h"
 #include "base/text.h"
 
 static const double MAX_OVER_CAP = 1.1, MIN_STEADY_SECONDS = 1;

@@ -4,6 +4,7 @@
 
 #include "analysis/energy/energy_estimate.h"
 #include "analysis/profiles/cards.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/profiles/traced_joules.h"
 #include "analysis/program_energy/device_costs.h"
 #include "analysis/program_energy/known_work.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/energy/energy_estimate.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/program_energy/device_costs.h"
-#include "analysis/program_energy/known_work.h"
 #include "base/text.h"
 
 static const double ROUNDING = 1e-6;

@@ -5,6 +5,7 @@
 #include "analysis/kernels/kernel_kind.h"
 #include "analysis/loops/function_verdicts.h"
 #include "analysis/loops/region_loops.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/profiles/traced_rows.h"
 #include "analysis/program_energy/saving_joules.h"
 #include "analysis/verdicts/gpu/kernel_verdict.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/kernels/kernel_devices.h"
+#include "analysis/profiles/region_work.h"
 #include "base/text.h"
 #include "base/units.h"
 

@@ -2,7 +2,6 @@
 #ifndef ERT_ANALYSIS_VERDICTS_WORK_VERDICT_H
 #define ERT_ANALYSIS_VERDICTS_WORK_VERDICT_H
 
-#include "analysis/program_energy/known_work.h"
 #include "analysis/verdicts/known_devices.h"
 #include "analysis/verdicts/roofline_bound.h"
 #include "analysis/verdicts/verdict.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "analysis/kernels/kernel_kind.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/profiles/traced_joules.h"
-#include "analysis/program_energy/known_work.h"
 #include "analysis/verdicts/gpu/gpu_time.h"
 #include "base/display.h"
 #include "base/text.h"

@@ -4,6 +4,7 @@
 
 #include "analysis/kernels/kernel_kind.h"
 #include "analysis/kernels/kernel_label.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/verdicts/gpu/copy_verdict.h"
 #include "analysis/verdicts/gpu/kernel_advice.h"
 #include "analysis/verdicts/gpu/kernel_verdict.h"

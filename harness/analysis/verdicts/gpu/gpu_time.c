@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/kernels/kernel_kind.h"
-#include "analysis/program_energy/known_work.h"
+#include "analysis/profiles/region_work.h"
 #include "base/text.h"
 
 static const double LONG_SECONDS = 1, MIN_STEADY_SHARE = 0.5, MIN_OVERLAP = 1.1;

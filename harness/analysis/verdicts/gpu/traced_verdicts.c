@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/kernels/kernel_kind.h"
+#include "analysis/profiles/region_work.h"
 #include "analysis/profiles/traced_joules.h"
 #include "analysis/verdicts/gpu/copy_verdict.h"
 #include "analysis/verdicts/gpu/declared_verdict.h"
