@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "protocol/gpu_trace.h"
 
 /* Lists of shell patterns. Python's wheels put a hash into a library's name, as in libgomp-a3.so.
  * Symbols stand in for a library's name where it was linked statically. */
@@ -46,6 +47,9 @@ static const char MATH_WORDS[] = "exp exp2 exp10 expm1 log log2 log10 log1p pow 
 PATTERNS(COPY_SYMBOLS, "memcpy", "memmove", "mempcpy", "memset", "bzero", "wmemset", "__memcpy_*",
          "__memmove_*", "__mempcpy_*", "__memset_*", "__wmemset_*", "_intel_fast_mem[cms][poe]*",
          "__intel_*_mem[cms][poe]*");
+
+/* They run within the driver's calls, and not at all in the counting run. */
+PATTERNS(TRACER_PATHS, "*/libcupti.so*", "*/ert/" TRACE_MODULE ".so");
 
 PATTERNS(PYTHON_FILES, "python", "python[23]*", "libpython[23]*");
 PATTERNS(C_LIBRARY_FILES, "libc.so*", "libc-2.*");
@@ -189,7 +193,7 @@ enum category code_category(const struct sampled_module *module, uint64_t addres
     const char *file = module_name(module);
     if (matches(file, MPI_FILES) || matches(symbol, MPI_SYMBOLS))
         return CATEGORY_MPI;
-    if (module_is_cuda_driver(module))
+    if (module_is_cuda_driver(module) || matches(module->path, TRACER_PATHS))
         return CATEGORY_GPU_WAIT;
     if (is_spin_wait(module, &function, symbol))
         return CATEGORY_OPENMP_WAIT;

@@ -159,3 +159,10 @@ class Running(TraceTest):
             self.assertEqual(rows[name]["category"], "gpu_wait")
             self.assertGreater(float(rows[name]["seconds"]), seconds)
             self.assertEqual(float(rows[name]["saving_high_seconds"]), 0)
+
+    def test_the_tracers_own_time_is_the_drivers(self):
+        self.profile(Script("init", "steps 300000"), flags=[])
+        rows = [row for row in table("functions", self.output) if row["depth"] == "0"]
+        tracers = {row["name"] for row in rows if re.match("trace.so|libcupti", row["module"])}
+        self.assertLessEqual(tracers, {"[CUDA driver]"})
+        self.assertEqual([row["name"] for row in rows].count("[CUDA driver]"), 1)
