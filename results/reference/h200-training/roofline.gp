@@ -68,29 +68,29 @@ set label "FP32 FMA 66.2 TFLOP/s" at first 13594.8, first 83982.4 \
     right font regular(14) textcolor rgb "#1A1A1A" front
 set label "BF16 tensor 877 TFLOP/s" at first 18.1426, first 877187 \
     right font regular(14) textcolor rgb "#332288" front
-set label "1" at first 4996.62, first 314327 \
+set label "1" at first 4996.62, first 314450 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "2" at first 8687.76, first 176388 \
+set label "2" at first 8687.76, first 176116 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "3" at first 1.43728, first 1073.01 \
+set label "3" at first 1.43655, first 1074.06 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "4" at first 0.643259, first 1063.08 \
+set label "4" at first 0.643863, first 1061.05 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "5" at first 1.11474, first 2377.29 \
+set label "5" at first 1.11367, first 2374.02 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "6" at first 0.599009, first 709.208 \
+set label "6" at first 0.599156, first 708.631 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "10" at first 8485.96, first 583157 \
+set label "10" at first 8485.96, first 580878 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "11" at first 5861.84, first 540819 \
+set label "11" at first 5861.84, first 537917 \
     right font bold(13) textcolor rgb "#1A1A1A" front
-set label "12" at first 3.96933, first 8406.95 \
+set label "12" at first 3.98305, first 8395.8 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "13" at first 0.53269, first 1646.97 \
+set label "13" at first 0.532495, first 1646.8 \
     left font bold(13) textcolor rgb "#1A1A1A" front
-set label "14" at first 0.392586, first 281.335 \
+set label "14" at first 7052.9, first 1.12972e+06 \
     center font bold(13) textcolor rgb "#1A1A1A" front
-set label "15" at first 7052.9, first 1.13434e+06 \
+set label "15" at first 0.392039, first 281.074 \
     center font bold(13) textcolor rgb "#1A1A1A" front
 set label "python train.py 200" at screen page_x(72.0), screen page_y(16.0) \
     left font bold(16) textcolor rgb "#1A1A1A" front
@@ -126,19 +126,19 @@ set label "flash attention backward" at screen page_x(38.8), screen page_y(518.5
     left font regular(12) textcolor rgb "#1A1A1A" front
 set label "444 ms" at screen page_x(349.8), screen page_y(518.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "314327" at screen page_x(409.1), screen page_y(518.5) \
+set label "314450" at screen page_x(409.1), screen page_y(518.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "unexplained" at screen page_x(517.1), screen page_y(518.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "43%" at screen page_x(568.0), screen page_y(518.5) \
+set label "44%" at screen page_x(568.0), screen page_y(518.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "2" at screen page_x(29.8), screen page_y(535.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "flash attention" at screen page_x(38.8), screen page_y(535.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "321 ms" at screen page_x(349.8), screen page_y(535.5) \
+set label "322 ms" at screen page_x(349.8), screen page_y(535.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "176388" at screen page_x(409.1), screen page_y(535.5) \
+set label "176116" at screen page_x(409.1), screen page_y(535.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "unexplained" at screen page_x(517.1), screen page_y(535.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -148,9 +148,9 @@ set label "3" at screen page_x(29.8), screen page_y(552.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "layer_norm backward weights bf16" at screen page_x(38.8), screen page_y(552.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "126 ms" at screen page_x(349.8), screen page_y(552.5) \
+set label "125 ms" at screen page_x(349.8), screen page_y(552.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "1073" at screen page_x(409.1), screen page_y(552.5) \
+set label "1074" at screen page_x(409.1), screen page_y(552.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "few blocks" at screen page_x(517.1), screen page_y(552.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -158,9 +158,9 @@ set label "4" at screen page_x(29.8), screen page_y(569.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "reduce sum bf16" at screen page_x(38.8), screen page_y(569.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "126 ms" at screen page_x(349.8), screen page_y(569.5) \
+set label "127 ms" at screen page_x(349.8), screen page_y(569.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "1063" at screen page_x(409.1), screen page_y(569.5) \
+set label "1061" at screen page_x(409.1), screen page_y(569.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "memory latency" at screen page_x(517.1), screen page_y(569.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -170,7 +170,7 @@ set label "fused_dropout bf16" at screen page_x(38.8), screen page_y(586.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
 set label "137 ms" at screen page_x(349.8), screen page_y(586.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "2377" at screen page_x(409.1), screen page_y(586.5) \
+set label "2374" at screen page_x(409.1), screen page_y(586.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "unexplained" at screen page_x(517.1), screen page_y(586.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -180,13 +180,13 @@ set label "6" at screen page_x(29.8), screen page_y(603.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "forward/add bf16 strided" at screen page_x(38.8), screen page_y(603.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "151 ms" at screen page_x(349.8), screen page_y(603.5) \
+set label "152 ms" at screen page_x(349.8), screen page_y(603.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "709" at screen page_x(409.1), screen page_y(603.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "issue" at screen page_x(517.1), screen page_y(603.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "65%" at screen page_x(568.0), screen page_y(603.5) \
+set label "64%" at screen page_x(568.0), screen page_y(603.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "7" at screen page_x(29.8), screen page_y(620.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
@@ -216,7 +216,7 @@ set label "9" at screen page_x(29.8), screen page_y(654.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "backward/fill bf16" at screen page_x(38.8), screen page_y(654.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "73.5 ms" at screen page_x(349.8), screen page_y(654.5) \
+set label "73.6 ms" at screen page_x(349.8), screen page_y(654.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "0" at screen page_x(409.1), screen page_y(654.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -226,9 +226,9 @@ set label "10" at screen page_x(29.8), screen page_y(671.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "gemm bf16 256x128 TNT bias" at screen page_x(38.8), screen page_y(671.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "312 ms" at screen page_x(349.8), screen page_y(671.5) \
+set label "313 ms" at screen page_x(349.8), screen page_y(671.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "792934" at screen page_x(409.1), screen page_y(671.5) \
+set label "789836" at screen page_x(409.1), screen page_y(671.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "BF16 tensor" at screen page_x(517.1), screen page_y(671.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -238,21 +238,21 @@ set label "11" at screen page_x(29.8), screen page_y(688.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "gemm bf16 320x128 NNT" at screen page_x(38.8), screen page_y(688.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "152 ms" at screen page_x(349.8), screen page_y(688.5) \
+set label "153 ms" at screen page_x(349.8), screen page_y(688.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "735366" at screen page_x(409.1), screen page_y(688.5) \
+set label "731421" at screen page_x(409.1), screen page_y(688.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "BF16 tensor" at screen page_x(517.1), screen page_y(688.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "84%" at screen page_x(568.0), screen page_y(688.5) \
+set label "83%" at screen page_x(568.0), screen page_y(688.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "12" at screen page_x(29.8), screen page_y(705.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
 set label "layer_norm backward input bf16" at screen page_x(38.8), screen page_y(705.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "56.1 ms" at screen page_x(349.8), screen page_y(705.5) \
+set label "56.2 ms" at screen page_x(349.8), screen page_y(705.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "8407" at screen page_x(409.1), screen page_y(705.5) \
+set label "8396" at screen page_x(409.1), screen page_y(705.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "issue" at screen page_x(517.1), screen page_y(705.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
@@ -272,25 +272,25 @@ set label "86%" at screen page_x(568.0), screen page_y(722.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "14" at screen page_x(29.8), screen page_y(739.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
-set label "foreach mul bf16 <1>" at screen page_x(38.8), screen page_y(739.5) \
+set label "gemm bf16 256x128 NNT" at screen page_x(38.8), screen page_y(739.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "28.5 ms" at screen page_x(349.8), screen page_y(739.5) \
+set label "245 ms" at screen page_x(349.8), screen page_y(739.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "711" at screen page_x(409.1), screen page_y(739.5) \
+set label "812206" at screen page_x(409.1), screen page_y(739.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "memory latency" at screen page_x(517.1), screen page_y(739.5) \
+set label "BF16 tensor" at screen page_x(517.1), screen page_y(739.5) \
+    right font regular(12) textcolor rgb "#1A1A1A" front
+set label "93%" at screen page_x(568.0), screen page_y(739.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "15" at screen page_x(29.8), screen page_y(756.5) \
     right font bold(12) textcolor rgb "#1A1A1A" front
-set label "gemm bf16 256x128 NNT" at screen page_x(38.8), screen page_y(756.5) \
+set label "foreach mul bf16 <1>" at screen page_x(38.8), screen page_y(756.5) \
     left font regular(12) textcolor rgb "#1A1A1A" front
-set label "244 ms" at screen page_x(349.8), screen page_y(756.5) \
+set label "28.5 ms" at screen page_x(349.8), screen page_y(756.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "815526" at screen page_x(409.1), screen page_y(756.5) \
+set label "710" at screen page_x(409.1), screen page_y(756.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
-set label "BF16 tensor" at screen page_x(517.1), screen page_y(756.5) \
-    right font regular(12) textcolor rgb "#1A1A1A" front
-set label "93%" at screen page_x(568.0), screen page_y(756.5) \
+set label "memory latency" at screen page_x(517.1), screen page_y(756.5) \
     right font regular(12) textcolor rgb "#1A1A1A" front
 set label "Faint marks are among 32 further regions, which report.html lists." at screen page_x(12.0), screen page_y(781.5) \
     left font regular(12) textcolor rgb "#666666" front
@@ -304,9 +304,9 @@ set label "#4, #5, #6, #7, #8: FP16 instructions were taken to load constants, a
     left font regular(12) textcolor rgb "#666666" front
 set label "FLOPs." at screen page_x(12.0), screen page_y(861.5) \
     left font regular(12) textcolor rgb "#666666" front
-set arrow from first 0.40462, first 1507.25 to first 0.505031, first 1646.97 \
+set arrow from first 0.404472, first 1507.1 to first 0.504846, first 1646.8 \
     nohead back linewidth 0.7 dashtype solid linecolor rgb "#1A1A1A"
-set arrow from first 0.392586, first 641.107 to first 0.392586, first 336.878 \
+set arrow from first 0.392039, first 640.511 to first 0.392039, first 336.564 \
     nohead back linewidth 0.7 dashtype solid linecolor rgb "#1A1A1A"
 set arrow from screen page_x(62.6), screen page_y(474.5) to screen page_x(86.6), screen page_y(474.5) \
     nohead back linewidth 2 dashtype solid linecolor rgb "#332288"
@@ -365,317 +365,317 @@ END
 
 # "issue limit of 1"
 $data7 << END
-115.5376 722796.9
-171.9662 722796.9
+115.538 722760.2
+171.9667 722760.2
 END
 
 # "issue limit of 1"
 $data8 << END
-140.9559 314326.6
-140.9559 722796.9
+140.9563 314450.3
+140.9563 722760.2
 END
 
 # "issue limit of 2"
 $data9 << END
-458.0659 423370.6
-681.7852 423370.6
+457.3901 423300.5
+680.7795 423300.5
 END
 
 # "issue limit of 2"
 $data10 << END
-558.8403 176388
-558.8403 423370.6
+558.016 176116.1
+558.016 423300.5
 END
 
 # "issue limit of 6"
 $data11 << END
-0.4128726 1098.918
-0.6145196 1098.918
+0.4129738 1098.918
+0.6146702 1098.918
 END
 
 # "issue limit of 6"
 $data12 << END
-0.5037046 709.2082
-0.5037046 1098.918
+0.503828 708.6313
+0.503828 1098.918
 END
 
 # "issue limit of 12"
 $data13 << END
-2.735899 12708.31
-4.072113 12708.31
+2.745358 12708.31
+4.08619 12708.31
 END
 
 # "issue limit of 12"
 $data14 << END
-3.337797 8406.946
-3.337797 12708.31
+3.349336 8395.798
+3.349336 12708.31
 END
 
 # "other regions, DRAM bytes"
 $data15 << END
-672.5818 753350.8
-9.448276 11047.72
-0.3740853 603.9655
-3.955191 6305.699
-0.4742696 677.3863
-2.107511 3692.479
-0.6124107 1562.264
-0.6157384 1589.667
-0.4374599 1759.78
-0.3933616 687.3056
-754.1861 801496.6
-0.3452415 1115.388
-1.656565 4954.681
-0.4177487 1344.825
-493.9851 739924.4
-0.4181645 408.2743
-0.2759598 760.8017
-0.1528362 506.4312
-0.3746113 710.4346
-0.1525565 512.2629
-0.09248986 342.0186
-44.90925 8809.805
-807.3223 900768.6
+674.7118 749991
+9.445483 11038.55
+0.3740714 604.7593
+3.946056 6307.436
+0.4783719 676.7336
+2.108926 3697.802
+0.6130773 1562.096
+0.4371249 1760.561
+0.6132536 1614.023
+0.3951966 679.6603
+754.391 799353.8
+1.657173 4966.785
+0.3434028 1116.318
+0.4191487 1344.15
+493.9942 739040.3
+0.4184716 407.7013
+0.2758725 758.0357
+0.1527842 505.9956
+0.3745999 705.689
+0.153124 512.3312
+0.09196422 342.0693
+44.18382 8823.024
+807.1505 894402.8
 END
 
 # "1"
 $data16 << END
-140.9559 314326.6
-549.4862 314326.6
-4056.351 314326.6
+140.9563 314450.3
+549.3289 314450.3
+4056.351 314450.3
 END
 
 # "1, L2 bytes"
 $data17 << END
-140.9559 314326.6
+140.9563 314450.3
 END
 
 # "1, DRAM bytes"
 $data18 << END
-549.4862 314326.6
+549.3289 314450.3
 END
 
 # "1, L1 bytes"
 $data19 << END
-4056.351 314326.6
+4056.351 314450.3
 END
 
 # "2"
 $data20 << END
-558.8403 176388
-7052.896 176388
+558.016 176116.1
+7052.896 176116.1
 END
 
 # "2, DRAM bytes"
 $data21 << END
-558.8403 176388
+558.016 176116.1
 END
 
 # "2, L1 bytes"
 $data22 << END
-7052.896 176388
+7052.896 176116.1
 END
 
 # "3"
 $data23 << END
-1.179982 1073.007
-1.180805 1073.007
-1.208608 1073.007
+1.179982 1074.062
+1.180815 1074.062
+1.207991 1074.062
 END
 
 # "3, L1 bytes"
 $data24 << END
-1.179982 1073.007
+1.179982 1074.062
 END
 
 # "3, L2 bytes"
 $data25 << END
-1.180805 1073.007
+1.180815 1074.062
 END
 
 # "3, DRAM bytes"
 $data26 << END
-1.208608 1073.007
+1.207991 1074.062
 END
 
 # "4"
 $data27 << END
-0.4995769 1063.08
-0.5365996 1063.08
-0.5409143 1063.08
+0.4995769 1061.055
+0.5383694 1061.055
+0.541422 1061.055
 END
 
 # "4, L1 bytes"
 $data28 << END
-0.4995769 1063.08
+0.4995769 1061.055
 END
 
 # "4, L2 bytes"
 $data29 << END
-0.5365996 1063.08
+0.5383694 1061.055
 END
 
 # "4, DRAM bytes"
 $data30 << END
-0.5409143 1063.08
+0.541422 1061.055
 END
 
 # "5"
 $data31 << END
-0.8080568 2377.288
-0.8080568 2377.288
-0.9373849 2377.288
+0.8080571 2374.02
+0.8080571 2374.02
+0.9364809 2374.02
 END
 
 # "5, L1 bytes"
 $data32 << END
-0.8080568 2377.288
+0.8080571 2374.02
 END
 
 # "5, L2 bytes"
 $data33 << END
-0.8080568 2377.288
+0.8080571 2374.02
 END
 
 # "5, DRAM bytes"
 $data34 << END
-0.9373849 2377.288
+0.9364809 2374.02
 END
 
 # "6"
 $data35 << END
-0.3333333 709.2082
-0.443231 709.2082
-0.5037046 709.2082
+0.3333333 708.6313
+0.4432335 708.6313
+0.503828 708.6313
 END
 
 # "6, L1 bytes"
 $data36 << END
-0.3333333 709.2082
+0.3333333 708.6313
 END
 
 # "6, L2 bytes"
 $data37 << END
-0.443231 709.2082
+0.4432335 708.6313
 END
 
 # "6, DRAM bytes"
 $data38 << END
-0.5037046 709.2082
+0.503828 708.6313
 END
 
 # "10"
 $data39 << END
-707.1046 792934.4
-7052.896 792934.4
+709.435 789836
+7052.896 789836
 END
 
 # "10, DRAM bytes"
 $data40 << END
-707.1046 792934.4
+709.435 789836
 END
 
 # "10, L1 bytes"
 $data41 << END
-7052.896 792934.4
+7052.896 789836
 END
 
 # "11"
 $data42 << END
-895.8993 735366.3
-7052.896 735366.3
+886.9614 731420.9
+7052.896 731420.9
 END
 
 # "11, DRAM bytes"
 $data43 << END
-895.8993 735366.3
+886.9614 731420.9
 END
 
 # "11, L1 bytes"
 $data44 << END
-7052.896 735366.3
+7052.896 731420.9
 END
 
 # "12"
 $data45 << END
-1.232456 8406.946
-2.354494 8406.946
-3.337797 8406.946
+1.232456 8395.798
+2.364279 8395.798
+3.349336 8395.798
 END
 
 # "12, L1 bytes"
 $data46 << END
-1.232456 8406.946
+1.232456 8395.798
 END
 
 # "12, L2 bytes"
 $data47 << END
-2.354494 8406.946
+2.364279 8395.798
 END
 
 # "12, DRAM bytes"
 $data48 << END
-3.337797 8406.946
+3.349336 8395.798
 END
 
 # "13"
 $data49 << END
-0.3333333 1449.024
-0.3333333 1449.024
-0.3666575 1449.024
+0.3333333 1448.874
+0.3333333 1448.874
+0.3665231 1448.874
 END
 
 # "13, L1 bytes"
 $data50 << END
-0.3333333 1449.024
+0.3333333 1448.874
 END
 
 # "13, L2 bytes"
 $data51 << END
-0.3333333 1449.024
+0.3333333 1448.874
 END
 
 # "13, DRAM bytes"
 $data52 << END
-0.3666575 1449.024
+0.3665231 1448.874
 END
 
 # "14"
 $data53 << END
-0.25 710.6307
-0.25 710.6307
-0.3925857 710.6307
-END
-
-# "14, L1 bytes"
-$data54 << END
-0.25 710.6307
-END
-
-# "14, L2 bytes"
-$data55 << END
-0.25 710.6307
+691.8304 812206.3
+7052.896 812206.3
 END
 
 # "14, DRAM bytes"
-$data56 << END
-0.3925857 710.6307
+$data54 << END
+691.8304 812206.3
+END
+
+# "14, L1 bytes"
+$data55 << END
+7052.896 812206.3
 END
 
 # "15"
-$data57 << END
-688.3738 815526
-7052.896 815526
-END
-
-# "15, DRAM bytes"
-$data58 << END
-688.3738 815526
+$data56 << END
+0.25 709.9694
+0.25 709.9694
+0.3920387 709.9694
 END
 
 # "15, L1 bytes"
+$data57 << END
+0.25 709.9694
+END
+
+# "15, L2 bytes"
+$data58 << END
+0.25 709.9694
+END
+
+# "15, DRAM bytes"
 $data59 << END
-7052.896 815526
+0.3920387 709.9694
 END
 
 plot \
@@ -704,7 +704,7 @@ plot \
     $data45 with lines linewidth 0.9 dashtype solid linecolor rgb "#B0B0B0", \
     $data49 with lines linewidth 0.9 dashtype solid linecolor rgb "#B0B0B0", \
     $data53 with lines linewidth 0.9 dashtype solid linecolor rgb "#B0B0B0", \
-    $data57 with lines linewidth 0.9 dashtype solid linecolor rgb "#B0B0B0", \
+    $data56 with lines linewidth 0.9 dashtype solid linecolor rgb "#B0B0B0", \
     $data15 with points pointtype 7 pointsize radius(2.3) linecolor rgb "#99C7E0", \
     $data17 with points pointtype 5 pointsize radius(3.52) linecolor rgb "#009E73", \
     $data18 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2", \
@@ -736,11 +736,11 @@ plot \
     $data50 with points pointtype 9 pointsize radius(4) linecolor rgb "#D55E00", \
     $data51 with points pointtype 5 pointsize radius(3.52) linecolor rgb "#009E73", \
     $data52 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2", \
-    $data54 with points pointtype 9 pointsize radius(4) linecolor rgb "#D55E00", \
-    $data55 with points pointtype 5 pointsize radius(3.52) linecolor rgb "#009E73", \
-    $data56 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2", \
-    $data58 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2", \
-    $data59 with points pointtype 9 pointsize radius(4) linecolor rgb "#D55E00", \
-    $data59 with points pointtype 9 pointsize radius(2.48) linecolor rgb "#FFFFFF"
+    $data54 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2", \
+    $data55 with points pointtype 9 pointsize radius(4) linecolor rgb "#D55E00", \
+    $data55 with points pointtype 9 pointsize radius(2.48) linecolor rgb "#FFFFFF", \
+    $data57 with points pointtype 9 pointsize radius(4) linecolor rgb "#D55E00", \
+    $data58 with points pointtype 5 pointsize radius(3.52) linecolor rgb "#009E73", \
+    $data59 with points pointtype 7 pointsize radius(4) linecolor rgb "#0072B2"
 unset output
-# ert leaves this file alone once it is edited. Checksum: 5f4901b8
+# ert leaves this file alone once it is edited. Checksum: 65c5439f
