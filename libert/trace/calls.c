@@ -7,7 +7,6 @@
 #include "energy/attribution/gpu_numbers.h"
 #include "libert/trace/cupti_library.h"
 #include "libert/trace/launches/log_writer.h"
-#include "libert/trace/ranges.h"
 #include "libert/trace/rows.h"
 
 enum { KEPT_CALLS = 1 << 18, LAUNCH_SLOTS = 1 << 20, MAX_CALLBACK_ID = 2048 };
@@ -96,13 +95,13 @@ static void begin_call(const struct call_family *family, const struct callback_d
         launch_log_add_call(data);
     trace_lock();
     struct launch_owner owner = ranges_owner();
-    int host_row = ranges_host_row(owner.row);
+    struct host_place before = ranges_host_place(owner.row);
     latest += latest == UINT32_MAX ? 2 : 1;
     calls[latest % KEPT_CALLS] = (struct driver_call){.begin_ns = now_ns,
                                                       .earlier = own_latest,
                                                       .correlation = data->correlation,
                                                       .row = (int16_t)owner.row,
-                                                      .host_row = (int16_t)host_row,
+                                                      .before = before,
                                                       .cause = family->cause,
                                                       .is_uncertain = owner.is_uncertain,
                                                       .blocks = family->blocks};

@@ -5,15 +5,17 @@
 
 #include "base/error.h"
 #include "libert/trace/cupti_interface.h"
+#include "libert/trace/ranges.h"
 #include "model/region.h"
 
 struct driver_call {
     uint64_t begin_ns, end_ns; /* by CUPTI's clock; the end is 0 until it has returned */
     uint32_t earlier;          /* the number of its thread's call before, or 0 */
     uint32_t correlation;
-    int16_t row, host_row; /* of the call, and of its thread's time since the one before */
+    struct host_place before;
+    int16_t row;
     uint8_t cause; /* an idle_cause: what the GPU waits for while the host is in this call */
-    bool is_uncertain, blocks;
+    bool is_uncertain : 1, blocks : 1;
 };
 
 api_callback calls_on_callback;

@@ -4,7 +4,6 @@
 
 #include "energy/attribution/gpu_numbers.h"
 #include "libert/trace/calls.h"
-#include "libert/trace/ranges.h"
 #include "libert/trace/rows.h"
 
 enum { MAX_PENDING = 1 << 15 };
@@ -78,6 +77,19 @@ static void add_stretch(struct gap_place *place, int row, uint64_t ns)
     }
 }
 
+/* The host's time up to `end`, which lies before the call. */
+static void add_host_time(struct gap_place *place, const struct driver_call *call, uint64_t start,
+                          uint64_t end)
+{
+    const struct host_place *host = &call->before;
+    uint64_t from = call->begin_ns - earlier_of(1000ULL * host->last_begin_us, call->begin_ns);
+    uint64_t to = call->begin_ns - earlier_of(1000ULL * host->last_end_us, call->begin_ns);
+    uint64_t last_ns = clamped(to, start, end) - clamped(from, start, end);
+    if (last_ns)
+        add_stretch(place, host->last_row, last_ns);
+    add_stretch(place, host->row, end - start - last_ns);
+}
+
 static struct gap_place place_gap(int row, const struct driver_call *launch, uint64_t start,
                                   uint64_t end)
 {
@@ -87,21 +99,24 @@ static struct gap_place place_gap(int row, const struct driver_call *launch, uin
         add_stretch(&place, call->row, end - begin);
         earlier = calls_get(call->earlier);
         end = clamped(earlier ? earlier->end_ns : start, start, begin);
-        add_stretch(&place, call->host_row, begin - end);
+        add_host_time(&place, call, end, begin);
     }
     return place;
 }
 
-/* The launch's range, unless the thread was elsewhere for long. Then the innermost that it was in
- * for nearly all of the gap. */
+/* The innermost range that the thread was in for nearly all of the gap. Where that may be the
+ * launch's or another, as in a short gap, it is the launch's. */
 static int row_of_gap(const struct driver_call *launch, uint64_t start, uint64_t end)
 {
     uint64_t tolerated_ns = (uint64_t)tolerated_outside_ns((int64_t)(end - start));
     struct gap_place place = place_gap(launch->row, launch, start, end);
-    for (int row = place.longest_row; place.outside_ns > tolerated_ns;
-         row = row == NO_REGION ? row : trace_rows.regions.items[row].parent)
-        place = place_gap(row, launch, start, end);
-    return place.row;
+    int row = place.longest_row;
+    if (end - start <= tolerated_ns ||
+        (place.outside_ns <= tolerated_ns && !row_is_within(row, launch->row)))
+        return launch->row;
+    while (place_gap(row, launch, start, end).outside_ns > tolerated_ns)
+        row = trace_rows.regions.items[row].parent;
+    return row;
 }
 
 static void add_gap(struct profile *rows, const struct work_span *next, uint64_t start_ns)

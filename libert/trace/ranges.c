@@ -19,15 +19,19 @@ struct open_range {
     int64_t begin_ns;
 };
 
+/* A time that a thread spent in one range. */
+struct stay {
+    int row;
+    int64_t begin_ns, end_ns;
+};
+
 struct range_stack {
     struct range_stack *next;
     bool is_main;
     clockid_t cpu_clock;
     int count, skipped;
     int64_t call_end_ns; /* of its latest call to the driver */
-    /* The longest range that has ended since then, or one within it that is nearly as long. */
-    int ended_row;
-    int64_t ended_ns;
+    struct stay stay;    /* its latest long one since then */
     struct open_range open[MAX_OPEN];
 };
 
@@ -146,24 +150,44 @@ struct launch_owner ranges_owner(void)
                                     : (struct launch_owner){row_of_region(region), false};
 }
 
-int ranges_host_row(int row)
+/* A range goes on with the stay before it if that was in the same range, or is nearly all of it. */
+static void add_stay(struct range_stack *stack, int row, int64_t begin_ns, int64_t end_ns)
 {
-    const struct range_stack *stack = own_stack;
-    int64_t since_ns = stack ? stack->call_end_ns : 0;
-    int64_t host_ns = clock_nanoseconds() - since_ns;
-    int64_t tolerated_ns = tolerated_outside_ns(host_ns);
-    if (!stack || host_ns <= tolerated_ns)
-        return row;
-    if (host_ns - stack->ended_ns <= tolerated_ns)
-        return stack->ended_row;
+    struct stay *last = &stack->stay;
+    begin_ns = begin_ns > stack->call_end_ns ? begin_ns : stack->call_end_ns;
+    int64_t ns = end_ns - begin_ns;
+    int64_t last_ns = last->end_ns - last->begin_ns;
+    bool follows = last->row == row && begin_ns - last->end_ns <= tolerated_outside_ns(ns) / 2;
+    bool holds = last->begin_ns >= begin_ns && ns - last_ns <= tolerated_outside_ns(ns) / 2;
+    if (last_ns && (follows || holds))
+        last->end_ns = end_ns;
+    else if (ns > tolerated_outside_ns(last_ns))
+        *last = (struct stay){row, begin_ns, end_ns};
+}
+
+static uint32_t microseconds(int64_t ns)
+{
+    return ns / 1000 < UINT32_MAX ? (uint32_t)(ns / 1000) : UINT32_MAX;
+}
+
+struct host_place ranges_host_place(int row)
+{
+    struct range_stack *stack = own_stack;
+    int64_t now_ns = clock_nanoseconds();
+    if (!stack || now_ns - stack->call_end_ns <= tolerated_outside_ns(0))
+        return (struct host_place){.row = (int16_t)row};
     for (const void *region = current_region(); region; region = regions->describe(region).parent) {
         int region_row = row_of_region(region);
         if (region_row != NO_REGION)
             latest_begin_ns[region_row] = regions->begin_ns(region);
     }
-    while (row != NO_REGION && latest_begin_ns[row] - since_ns > tolerated_ns)
-        row = trace_rows.regions.items[row].parent;
-    return row;
+    for (; row != NO_REGION && latest_begin_ns[row] - stack->call_end_ns > tolerated_outside_ns(0);
+         row = trace_rows.regions.items[row].parent)
+        add_stay(stack, row, latest_begin_ns[row], now_ns);
+    const struct stay *stay = &stack->stay;
+    return (struct host_place){(int16_t)row, (int16_t)stay->row,
+                               microseconds(now_ns - stay->begin_ns),
+                               microseconds(now_ns - stay->end_ns)};
 }
 
 void ranges_end_call(void)
@@ -171,7 +195,7 @@ void ranges_end_call(void)
     if (!own_stack)
         return;
     own_stack->call_end_ns = clock_nanoseconds();
-    own_stack->ended_ns = 0;
+    own_stack->stay = (struct stay){0};
 }
 
 /* A helper's outermost range lies within the range in which the main thread waits. */
@@ -211,13 +235,9 @@ int ranges_push(const char *name, uintptr_t key)
 static void time_range(struct range_stack *stack, const struct open_range *range)
 {
     int64_t now_ns = clock_nanoseconds();
-    int64_t range_ns = now_ns - range->begin_ns;
-    region_add_calls(&trace_rows.regions.items[range->timed_row], 1, (double)range_ns * 1e-9);
-    int64_t host_ns = range->begin_ns > stack->call_end_ns ? range_ns : now_ns - stack->call_end_ns;
-    if (host_ns - stack->ended_ns > tolerated_outside_ns(host_ns) / 2) {
-        stack->ended_row = range->timed_row;
-        stack->ended_ns = host_ns;
-    }
+    region_add_calls(&trace_rows.regions.items[range->timed_row], 1,
+                     (double)(now_ns - range->begin_ns) * 1e-9);
+    add_stay(stack, range->timed_row, range->begin_ns, now_ns);
 }
 
 /* Ranges that overlap without nesting would otherwise make ever longer paths. */

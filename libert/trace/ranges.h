@@ -29,9 +29,15 @@ static inline int64_t tolerated_outside_ns(int64_t ns)
     return ns > 1000000 ? ns / 10 : 100000;
 }
 
-/* Under the lock. At a call to the driver from within `row`, the first gives the innermost range
- * that holds the thread's time since the second was called. */
-int ranges_host_row(int row);
+/* Where a thread was between two calls to the driver. */
+struct host_place {
+    int16_t row;      /* for all of that time */
+    int16_t last_row; /* for its last long part, which began and ended so long before the call */
+    uint32_t last_begin_us, last_end_us;
+};
+
+/* Under the lock: at the start of a call from within `row`, and at its end. */
+struct host_place ranges_host_place(int row);
 void ranges_end_call(void);
 
 /* In a forked child, which has one thread. */

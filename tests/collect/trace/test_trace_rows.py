@@ -237,6 +237,15 @@ class PlaceOfIdleTime(TraceTest):
         halves = ["push read", "sleep 200", "pop", "push forward", "sleep 200"]
         self.assertEqual(self.place("push step", *halves), "step")
 
+    def test_time_that_the_gpus_work_hides_takes_no_part(self):
+        for last in (["push exposed", "sleep 400", "pop"], ["push exposed", "sleep 400"]):
+            script = Script("init", "push step").launch("k", 100, 600_000)
+            script.add("push hidden", "sleep 600", "pop", *last).launch("k", 1_000_005, 1_001_000)
+            self.assert_us(self.profile(script)["step/exposed/idle: host code"], 400_000)
+
+    def test_a_range_that_comes_again_and_again_has_their_time(self):
+        self.assertEqual(self.place(*["push load", "sleep 100", "pop"] * 4), "load")
+
     def test_a_call_has_the_range_that_it_was_made_in(self):
         script = Script("init").launch("k", 100, 1000).add("push set-up")
         script.call("cuMemAlloc_v2", 1000, 9000).add("pop", "push step").launch("k", 9005, 9100)
