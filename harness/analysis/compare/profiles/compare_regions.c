@@ -216,7 +216,7 @@ bool compare_outside(const struct compared_runs *pair, const struct tree_pair *r
         for (int i = 0; i < row_count_in(regions, side);
              i += 1 + row_in(regions, side, i)->descendants) {
             const struct region *top = row_in(regions, side, i);
-            if (text_equal(top->kind, REGION_OUTSIDE)) {
+            if (text_equal(top->kind, REGION_OUTSIDE) && !pair->conditions[side].lacks_start) {
                 joules[side] = run_table_joules(table, i);
                 flags = words_united(flags, top->flags);
             }

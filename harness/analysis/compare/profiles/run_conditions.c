@@ -113,8 +113,31 @@ static double own_seconds(const struct profile *run)
                : NAN;
 }
 
+/* libert's joules are from its first call on, and so may lack much of the command. */
+static bool lacks_start(const struct profile *run)
+{
+    static const double MIN_COVERED_SHARE = 0.9;
+    return own_seconds(run) < MIN_COVERED_SHARE * run_command_seconds(run);
+}
+
+/* Those of the whole command, but NaN if it had other sensors than the GPUs'. */
+static double traced_joules_of(const struct profile *run)
+{
+    ARRAY_EACH (process, &run->processes)
+        ARRAY_EACH (sensor, &process->sensors)
+            if (!device_is_gpu(sensor->device))
+                return NAN;
+    double joules = NAN;
+    ARRAY_EACH (row, &run->regions)
+        if (row->parent == NO_REGION)
+            add_measured(&joules, row->gpu_joules);
+    return joules;
+}
+
 static double joules_of(const struct profile *run)
 {
+    if (lacks_start(run))
+        return traced_joules_of(run);
     double in_command = NAN, in_processes = NAN;
     ARRAY_EACH (row, &run->regions)
         if (text_equal(row->kind, REGION_COMMAND))
@@ -245,7 +268,8 @@ bool find_run_conditions(struct run_conditions conditions[SIDE_COUNT],
             run_values_median(&cpu_seconds),
             over_runs(profile, wait_share_of),
             over_runs(profile, slowness_of),
-            in_turns};
+            in_turns,
+            lacks_start(profile)};
     }
     struct run_conditions *before = &conditions[SIDE_BASELINE], *after = &conditions[SIDE_NEW];
     /* With other threads or another binding, what looks like the machine may be the change. */

@@ -15,7 +15,8 @@ struct run_conditions {
     struct run_values wait_share; /* of the run, in which other programs had the CPUs */
     struct run_values slowness;   /* of the CPUs: the logarithm of the speed probe's time */
 
-    bool took_turns; /* with the other side's runs, so that each has a partner */
+    bool took_turns;  /* with the other side's runs, so that each has a partner */
+    bool lacks_start; /* the joules outside its regions are of less time than the seconds */
 };
 
 /* Lists what differs in the set-up, and says in the comparison's remark what is allowed for. False

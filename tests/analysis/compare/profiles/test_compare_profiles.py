@@ -1,5 +1,6 @@
 """ert compare on made-up profiles: the whole run, its parts, and the spread of repeats."""
 
+import csv
 import json
 import math
 import random
@@ -163,6 +164,25 @@ class Parts(GateTest):
         self.compare(build(0.01), build(0.015), status=0)
         self.assertEqual(self.setup(), {})
         self.assertEqual(self.verdicts(build(1), build(1.3), status=3)["aten::add"], "slower")
+
+    def test_the_whole_runs_joules_are_never_those_of_its_end_alone(self):
+        def joules(own_seconds, sensor, *rows):
+            run = one_run(10, [region("solve", 1, joules=90), *rows])
+            sensors = [{"name": "s", "device": sensor, "joules": 100}]
+            run["processes"][0] |= {"seconds": own_seconds, "joules": 100, "sensors": sensors}
+            self.compare(run, run, status=0)
+            found = csv.DictReader(
+                ert("compare", *self.paths, "--format", "csv").stdout.split("\n")
+            )
+            return [r["value"] for r in found if r["name"] == "(whole run)" and r["unit"] == "J"]
+
+        trace = (
+            kernel("k", 1, gpu_joules=80),
+            traced("before and after", "outside", 9, gpu_joules=700),
+        )
+        self.assertEqual(joules(9.5, "cpu"), ["100"])
+        self.assertEqual(joules(2, "cpu"), [])
+        self.assertEqual(joules(2, "gpu0", *trace), ["780"])
 
     def test_a_new_kernel_in_a_profilers_report(self):
         rows = [region("a", 1, kind="kernel", device="gpu0")]
