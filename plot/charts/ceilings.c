@@ -113,7 +113,9 @@ static void draw_namesakes(struct chart *chart, const struct device_regions *vie
         lowest = fmin(lowest, value_of(other));
         ceiling = value_of(other) > value_of(ceiling) ? other : ceiling;
     }
-    if (value_of(ceiling) < SAME_HEIGHT * lowest) {
+    /* A GPU's issue limit is of one kernel's mix of instructions, and no roof of the others. */
+    bool is_of_kernel = device_is_gpu(view->regions.items[first].verdict->team.device);
+    if (!is_of_kernel && value_of(ceiling) < SAME_HEIGHT * lowest) {
         draw_line(chart, ceiling, lowest, colour, roofs);
         return;
     }

@@ -56,6 +56,16 @@ static int counterpart(struct profile *into, int parent, const struct region *re
                        const char *traced_gpu)
 {
     int same = profile_find_child(into, parent, region->name, region->kind, region->device);
+    /* libert infers a region's device, and one rank may also declare work of the CPU in it. */
+    if (same == NO_REGION && text_equal(region->kind, REGION_PLAIN) && region->gpu_seconds > 0) {
+        int other = profile_find_child(into, parent, region->name, region->kind, NULL);
+        struct region *found = other == NO_REGION ? NULL : &into->regions.items[other];
+        if (found && found->gpu_seconds > 0 &&
+            device_is_gpu(found->device) != device_is_gpu(region->device)) {
+            found->flags = flags_with(found->flags, FLAG_SEVERAL_DEVICES);
+            return other;
+        }
+    }
     if (same == NO_REGION && any_gpu && into->regions.items && device_is_gpu(region->device)) {
         int other = profile_find_child(into, parent, region->name, region->kind, NULL);
         if (other != NO_REGION && device_is_gpu(into->regions.items[other].device)) {

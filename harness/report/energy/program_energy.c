@@ -146,8 +146,12 @@ static void add_device(struct summary_table *table, const struct device_breakdow
     add_remark_once(table, model_remark(device));
 }
 
-static const char *split_remark(const struct profile *traced)
+static const char *split_remark(const struct profile_view *view)
 {
+    const struct profile *traced = &view->traced.profile;
+    bool has_model = false;
+    ARRAY_EACH (device, &view->energy)
+        has_model |= device_is_gpu(device->device) && !isnan(device->parts[BREAKDOWN_UNEXPLAINED]);
     double joules = 0, modelled = 0, by_time = 0;
     ARRAY_EACH (row, &traced->regions) {
         if (!region_is_traced_work(row) || !(row->joules > 0))
@@ -165,8 +169,9 @@ static const char *split_remark(const struct profile *traced)
         modelled > by_time
             ? "its split among them is modelled. The power cap holds for their mean, "
               "so a short kernel may draw more"
-            : "is split by time; beside a result of this GPU that has "
-              "an energy model, that model splits it");
+        : has_model ? "is split by time"
+                    : "is split by time; beside a result of this GPU that has "
+                      "an energy model, that model splits it");
 }
 
 static void add_parts_table(struct summary_tables *tables, const struct profile_view *view)
@@ -178,7 +183,7 @@ static void add_parts_table(struct summary_tables *tables, const struct profile_
         summary_add_remark(&table,
                            text_format("Left out: %s. `ert show --table energy_parts` has all.",
                                        format_count(view->energy.count - MAX_DEVICES, "device")));
-    add_remark_once(&table, split_remark(&view->traced.profile));
+    add_remark_once(&table, split_remark(view));
     summary_tables_add(tables, &table);
 }
 

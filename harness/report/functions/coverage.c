@@ -74,9 +74,11 @@ const char *describe_coverage(const struct profile_view *view)
     if (!(total > 0))
         return "";
     if (!has_block_counts(functions))
-        return !was_counting_tried(view) ? "No work was counted; that takes the second run of `ert "
-                                           "analyze` or `ert profile --count`."
-                                         : "No work was counted.";
+        return text_format(
+            "No work%s was counted%s.", view->has_trace ? " of the CPU" : "",
+            was_counting_tried(view)
+                ? ""
+                : "; that takes the second run of `ert analyze` or `ert profile --count`");
     const char *counted =
         text_format("%s in counted code", format_percent(coverage.counted_seconds / total));
     return text_format("%s of the time is accounted for: %s.",

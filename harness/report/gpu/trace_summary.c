@@ -49,6 +49,14 @@ static int by_falling_time(const void *left, const void *right)
                            ((const struct cause_total *)left)->seconds);
 }
 
+/* Time that recurs tells more than that of start-up. */
+static bool is_longer(const struct region *a, const struct region *b)
+{
+    int order = compare_numbers(idle_repeated_share(a) * region_rank_seconds(a),
+                                idle_repeated_share(b) * region_rank_seconds(b));
+    return order ? order > 0 : region_rank_seconds(a) > region_rank_seconds(b);
+}
+
 static struct idle_time idle_time_of(const struct profile_view *view)
 {
     struct idle_time time = {0};
@@ -64,7 +72,7 @@ static struct idle_time idle_time_of(const struct profile_view *view)
         total->seconds += region_rank_seconds(row);
         total->repeated_seconds += idle_repeated_share(row) * region_rank_seconds(row);
         total->gaps += fmax(row->count, 0);
-        if (!total->longest || region_rank_seconds(row) > region_rank_seconds(total->longest))
+        if (!total->longest || is_longer(row, total->longest))
             total->longest = row;
     }
     qsort(time.causes, IDLE_CAUSE_COUNT, sizeof *time.causes, by_falling_time);

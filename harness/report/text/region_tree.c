@@ -144,13 +144,14 @@ static bool is_timed_by_gpu(const struct region *region, const struct tree_facts
     return is_of_gpu && region->gpu_seconds > 0;
 }
 
-/* The verdict's time leaves out copies to and from the host, as the GPU's table does. */
+/* As in the GPU's table, the rate is one rank's, and leaves out copies to and from the host. */
 static double seconds_of_work(const struct listed_region *row, const struct tree_facts *facts)
 {
     if (!is_timed_by_gpu(row->region, facts))
         return row->region->seconds;
-    return row->verdict->device_seconds > 0 ? row->verdict->device_seconds
-                                            : row->region->gpu_seconds;
+    return row->verdict->device_seconds > 0
+               ? row->verdict->device_seconds * fmax(row->verdict->copies, 1)
+               : row->region->gpu_seconds;
 }
 
 static void add_row(struct table *table, const struct listed_region *row,

@@ -80,19 +80,30 @@ static void replace_kernel_verdicts(const struct region *region, struct verdict 
     }
 }
 
-/* What its kernels' launches show holds for the region too. */
-static void explain_far_region(const struct placed_work *placed, struct verdict *verdict)
+static double saving_of_kernels(const struct region *region, const struct verdict *verdict)
+{
+    double seconds = 0;
+    for (int at = 1; at <= region->descendants; at++)
+        if (region[at].gpu_seconds > 0 && verdict[at].bound == verdict->bound)
+            seconds += fmax(verdict[at].own_saving_high_seconds, 0);
+    return seconds;
+}
+
+/* What its kernels' launches show holds for the region too. Returns the most that this could save.
+ */
+static double explain_far_region(const struct placed_work *placed, struct verdict *verdict)
 {
     static const enum bound CAUSES[] = {BOUND_COMMUNICATION, BOUND_LAUNCH, BOUND_LATENCY};
     for (size_t i = 0; i < COUNT_OF(CAUSES); i++) {
         const struct verdict *part = prevailing_kernel_verdict(placed->row, verdict, CAUSES[i]);
         if (part) {
             name_gpu_cause(verdict, part->bound, part->roof_name, part->advice);
-            return;
+            return saving_of_kernels(placed->row, verdict);
         }
     }
     verdict->advice = advice_far_from_ceilings(placed);
     verdict->bound = BOUND_UNEXPLAINED;
+    return INFINITY;
 }
 
 void judge_declared(const struct result *result, struct placed_work *placed,
@@ -103,17 +114,18 @@ void judge_declared(const struct result *result, struct placed_work *placed,
     classify_work(result, placed, verdict);
     if (!verdict->bound)
         return;
+    double most_seconds = INFINITY;
     if (verdict->share_high >= GPU_NEAR_SHARE)
         verdict->advice = advice_at_ceiling(placed, verdict);
     else
-        explain_far_region(placed, verdict);
+        most_seconds = explain_far_region(placed, verdict);
     struct region share = share_of(own, verdict->copies);
     choose_units(&share, &placed->roofs, mix);
     struct roofline_bound bound = roofline_bound_of(&share, &placed->roofs, 0);
     /* Without its FLOPs, the gap to the memory roof says something only of streaming kernels. */
     bool is_gap_known = !bound.missing_roof && (!isnan(share.flops) || mix.streaming > 0.5);
     set_gpu_saving(verdict, &placed->known->gpu, 0,
-                   is_gap_known ? share.seconds - bound.best_seconds : 0);
+                   is_gap_known ? fmin(share.seconds - bound.best_seconds, most_seconds) : 0);
     verdict->judged_seconds = share.seconds;
     replace_kernel_verdicts(placed->row, verdict);
 }

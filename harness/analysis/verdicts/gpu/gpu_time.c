@@ -40,15 +40,15 @@ static double dwarfing_seconds(const struct region *row)
 double idle_repeated_share(const struct region *row)
 {
     static const double MIN_REST_SHARE = 0.1, MANY_GAPS = 200;
-    if (idle_cause_named(row->name) == IDLE_LOADING || !(row->seconds > 0))
+    bool are_few = row->count < MANY_GAPS * fmax(row->ranks, 1);
+    if ((idle_cause_named(row->name) == IDLE_LOADING && are_few) || !(row->seconds > 0))
         return 0;
     double first = fmax(row->first_use_seconds, 0);
     double dwarfing = dwarfing_seconds(row);
     double once = row->max_seconds > first ? first + dwarfing : fmax(first, dwarfing);
     double rest = fmax(row->seconds - once, 0);
     /* Start-up has small gaps too, and only their number would tell a loop's from them. */
-    bool is_all_once = (rest < MIN_REST_SHARE * once || is_few_uneven_gaps(row)) &&
-                       row->count < MANY_GAPS * fmax(row->ranks, 1);
+    bool is_all_once = (rest < MIN_REST_SHARE * once || is_few_uneven_gaps(row)) && are_few;
     return is_all_once ? 0 : rest / row->seconds;
 }
 

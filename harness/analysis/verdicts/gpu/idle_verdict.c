@@ -25,6 +25,8 @@ static const struct idle_advice ADVICE[IDLE_CAUSE_COUNT] = {
                    "; copy less often, or asynchronously from pinned memory"},
     [IDLE_ALLOCATION] = {BOUND_IDLE, "allocating or freeing stops the GPU for",
                          "at a time; keep the buffers, or use a pool (cudaMallocAsync)"},
+    [IDLE_LOADING] = {BOUND_IDLE, "loading kernels or making a graph ready stops the GPU for",
+                      "at a time; keep what is ready, or prepare it while the GPU works"},
     [IDLE_LAUNCH] = {BOUND_LAUNCH, "the GPU waits", "for each launch; " FEWER_LAUNCHES},
     [IDLE_QUEUED] =
         {BOUND_LAUNCH, "the GPU takes",

@@ -232,7 +232,8 @@ static bool judge_range(struct judging *judging, int index)
             return false;
         if (region_has_work(&own) && own.seconds > 0)
             judge_declared(result, &placed, &own, verdict);
-        if (verdict->bound)
+        if (verdict->bound ||
+            (verdict->reason && text_equal(work->location.device, DEVICE_SEVERAL)))
             return true;
     } else if (!is_counted && is_estimated(row)) {
         if (!place_estimate(judging, index, &placed))
@@ -299,7 +300,9 @@ bool judge_traced_rows(struct known_devices *devices, struct verdict *verdicts)
             if (judging.rows[i].parent != NO_REGION)
                 judging.work[judging.rows[i].parent].holds_gpu_rows = true;
         }
-        if (verdicts[i].device_seconds > 0 && run_seconds > 0)
+        if (text_equal(judging.rows[i].kind, REGION_OUTSIDE) && region_is_traced(&judging.rows[i]))
+            verdicts[i].run_share = NAN; /* it has the time before libert's first call too */
+        else if (verdicts[i].device_seconds > 0 && run_seconds > 0)
             verdicts[i].run_share = verdicts[i].device_seconds / run_seconds;
     }
     free(judging.work);

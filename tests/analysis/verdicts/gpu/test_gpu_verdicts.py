@@ -264,8 +264,22 @@ class Idle(GpuTest):
         self.assert_verdict(rows["idle: allocation"], "idle", "", 0.1, "start-up is left out")
         self.assert_verdict(rows["idle: host code"], "idle", "start-up", 0)
 
+    def test_a_graph_that_is_updated_in_each_step_is_no_start_up(self):
+        rows = self.verdicts(kernel("k", MS), idle("loading", 1, count=3000, first_use_seconds=0.1))
+        self.assert_verdict(rows["idle: loading"], "idle", "", 0.9, "keep what is ready")
+
 
 class Regions(GpuTest):
+    def test_a_cause_of_some_kernels_saves_no_more_than_they_can(self):
+        parts = kernel("narrow", 6 * MS, 1, grid=50), kernel("wide", 4 * MS, 1)
+        rows = self.verdicts(operator("norm", flops=0, bytes=4e9), *parts)
+        self.assert_verdict(rows["norm"], "latency", "few blocks", 3 * MS)
+
+    def test_declared_work_on_two_gpus_gets_the_true_reason(self):
+        parts = kernel("k", 10 * MS, 1), kernel("k", 10 * MS, 1, device="gpu1")
+        rows = self.verdicts(operator("solve", flops=0, bytes=4e9), *parts)
+        self.assertEqual(rows["solve"]["reason"], "its work ran on several devices")
+
     def test_declared_work_goes_by_its_kernels_time(self):
         rows = self.verdicts(
             operator("block", flops_bf16=1e12, bytes=3.3e10),

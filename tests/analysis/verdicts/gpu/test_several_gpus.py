@@ -3,7 +3,7 @@
 import json
 import statistics
 
-from documents import save_profile
+from documents import region, save_profile
 from driver import ROOT, table
 from gpu_documents import GpuTest, completed, counted, idle, kernel, nvtx_range, traced
 
@@ -45,6 +45,18 @@ class Ranks(GpuTest):
             self.assertAlmostEqual(float(rows["stream"]["bytes_dram"]) / 4e12, 3 * 0.8 * 0.95)
             self.assertIn("uncertain_work", rows["stream"]["flags"])
             self.assertIn("partial_work", rows["step"]["flags"])
+
+    def test_a_region_that_one_rank_has_on_its_cpu_is_one_row(self):
+        for devices in ("cpu", "gpu0"), ("gpu0", "cpu"):
+            rows = self.ranks(*([region("step", 1, device=d), stream(0.8, 1)] for d in devices))
+            self.assertEqual((rows["step"]["ranks"], rows["stream"]["ranks"]), ("2", "2"))
+            self.assert_verdict(rows["stream"], "memory", "DRAM", 0.04)
+
+    def test_both_tables_give_one_ranks_rate(self):
+        solve = {"device": "gpu0", "flops": 2e9, "flops_fp32": 2e9, "work_source": "declared"}
+        self.ranks(*([region("solve", 1, **solve), kernel("k", 0.01, 1)] for _ in range(2)))
+        lines = [line for line in self.shown(self.folder / "p").splitlines() if "  solve " in line]
+        self.assertEqual([" 200" in line for line in lines], [True, True])
 
     def test_one_ranks_checkpoint_is_no_repeated_idle_time(self):
         short = [5e-6] * 100
