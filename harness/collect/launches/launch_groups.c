@@ -16,7 +16,8 @@ static const double DOUBTS[BY_TIME] = {
 
 /* The same work takes this much more or less. Beside other kernels, time is weak evidence. */
 static const double NOISE_SHARE = 0.015, NOISE_SECONDS = 0.3e-6, OVERLAP_WEIGHT = 0.2;
-static const double MIN_SCORE = 0.001;
+/* Time says least of the work where shapes differ, so picks that are left over go there. */
+static const double MIN_SCORE = 0.001, MIN_SCORE_OF_SHAPES = 0.0001;
 
 /* Of the GPU's time: less is not worth a graph's kernel, nor a whole graph. */
 static const double MIN_NODE_SHARE = 1e-4, MIN_GRAPH_SHARE = 0.01;
@@ -60,6 +61,14 @@ static struct group_split split_by_time(const struct launch_group *group)
     return split;
 }
 
+static bool has_several_shapes(const struct launch_group *group)
+{
+    for (size_t i = 1; i < group->count; i++)
+        if (value_of(&group->calls[i], BY_KEY) != value_of(group->calls, BY_KEY))
+            return true;
+    return false;
+}
+
 /* The score weighs the doubt both against the program's time and against the kernel's own, so that
  * small kernels' rows come out right too. */
 static void assess(struct launch_group *group, double total_seconds)
@@ -77,6 +86,8 @@ static void assess(struct launch_group *group, double total_seconds)
     }
     group->split.score /=
         sqrt(total_seconds * group->signature_seconds * group->calls->kernel_count);
+    if (!(group->split.score > (has_several_shapes(group) ? MIN_SCORE_OF_SHAPES : MIN_SCORE)))
+        group->split.score = 0;
 }
 
 /* Moves one part to the front, keeping the order of both. Returns its size, or 0 without memory. */
@@ -105,7 +116,7 @@ static bool split_groups(struct launch_groups *groups, double total_seconds)
     while (groups->picked_kernels < limit || groups->picked_kernels < USUAL_PICKS) {
         struct launch_group *worst = NULL;
         ARRAY_EACH (group, &groups->list)
-            if (group->split.score > (worst ? worst->split.score : MIN_SCORE))
+            if (group->split.score > (worst ? worst->split.score : 0))
                 worst = group;
         if (!worst)
             return true;
@@ -132,11 +143,10 @@ static const struct logged_call *pick_from(const struct launch_group *group)
     static const double TOLERANCE = 0.003;
     const struct logged_call *end = group->calls + group->count, *pick = NULL;
     double mean = group->seconds / (double)group->count, nearest = INFINITY, middle = 0;
-    bool is_mixed = false;
+    bool is_mixed = has_several_shapes(group);
     for (const struct logged_call *call = group->calls; call < end; call++) {
         nearest = fmin(nearest, fabs(call->seconds - mean));
         middle += call->correlation / (double)group->count;
-        is_mixed |= value_of(call, BY_KEY) != value_of(group->calls, BY_KEY);
     }
     double reach = nearest + (is_mixed ? NOISE_SHARE : TOLERANCE) * mean;
     double best = is_mixed ? middle : 0;

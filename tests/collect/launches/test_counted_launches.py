@@ -161,6 +161,13 @@ class Scaling(CountingTest):
         (note,) = self.notes()
         self.assertIn("kernels that communicate, and the graphs that hold them", note)
 
+    def test_a_small_kernel_whose_time_falls_in_steps_as_its_grid_shrinks(self):
+        grids = range(1056, 60, -5)
+        small = [launch("small", 2 + 6.3 * -(-grid // 132), 1000 * grid, grid) for grid in grids]
+        rows = self.count([*[launch("large", 1250)] * 200, *small])
+        self.assertAlmostEqual(float(rows["small"]["flops"]) / flops_of(small), 1, delta=0.01)
+        self.assertGreater(self.profiled().count("small"), 20)
+
     def test_a_region_takes_counted_work_in_place_of_declared(self):
         rows = self.count(["profile", *["region solve", launch("k", 50), "end solve"] * 20])
         self.assert_flops(rows["solve"], 20 * 50000)
