@@ -164,7 +164,7 @@ class Scaling(CountingTest):
     def test_a_small_kernel_whose_time_falls_in_steps_as_its_grid_shrinks(self):
         grids = range(1056, 60, -5)
         small = [launch("small", 2 + 6.3 * -(-grid // 132), 1000 * grid, grid) for grid in grids]
-        rows = self.count([*[launch("large", 1250)] * 200, *small])
+        rows = self.count([*[launch("large", 12500)] * 200, *small])
         self.assertAlmostEqual(float(rows["small"]["flops"]) / flops_of(small), 1, delta=0.01)
         self.assertGreater(self.profiled().count("small"), 20)
 
