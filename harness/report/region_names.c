@@ -129,6 +129,13 @@ bool name_regions(struct region_list *list, size_t count, const struct profile *
     return ok;
 }
 
+const char *region_parent_name(const struct profile *profile, const struct region *row)
+{
+    const struct region *parent =
+        row->parent == NO_REGION ? NULL : &profile->regions.items[row->parent];
+    return parent && !text_equal(parent->kind, REGION_COMMAND) ? parent->name : NULL;
+}
+
 const char *region_short_path(const struct profile *profile, int index, const char *name,
                               size_t width)
 {

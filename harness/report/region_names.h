@@ -11,6 +11,9 @@
 bool name_regions(struct region_list *list, size_t count, const struct profile *profile,
                   size_t width);
 
+/* The name of the row that it stands under; NULL at the top, and under the command's row. */
+const char *region_parent_name(const struct profile *profile, const struct region *row);
+
 /* The name of the region at `index`, after as many of the enclosing names as fit in `width`. */
 const char *region_short_path(const struct profile *profile, int index, const char *name,
                               size_t width);

@@ -51,25 +51,23 @@ static const char *traced_gpu_for(const struct profile *into, const char *device
     return found;
 }
 
-/* Ranks that each have a GPU of their own run the same kernels, which belong in one row. */
+/* Of two namesakes on different devices. Ranks that each have a GPU of their own run the same
+ * kernels. And libert infers a region's device, where one rank may also declare work of the CPU. */
+static bool belong_in_one_row(const struct region *a, const struct region *b, bool any_gpu)
+{
+    if (device_is_gpu(a->device) == device_is_gpu(b->device))
+        return any_gpu && device_is_gpu(a->device);
+    return text_equal(a->kind, REGION_PLAIN) && a->gpu_seconds > 0 && b->gpu_seconds > 0;
+}
+
 static int counterpart(struct profile *into, int parent, const struct region *region, bool any_gpu,
                        const char *traced_gpu)
 {
     int same = profile_find_child(into, parent, region->name, region->kind, region->device);
-    /* libert infers a region's device, and one rank may also declare work of the CPU in it. */
-    if (same == NO_REGION && text_equal(region->kind, REGION_PLAIN) && region->gpu_seconds > 0) {
+    if (same == NO_REGION && into->regions.items) {
         int other = profile_find_child(into, parent, region->name, region->kind, NULL);
         struct region *found = other == NO_REGION ? NULL : &into->regions.items[other];
-        if (found && found->gpu_seconds > 0 &&
-            device_is_gpu(found->device) != device_is_gpu(region->device)) {
-            found->flags = flags_with(found->flags, FLAG_SEVERAL_DEVICES);
-            return other;
-        }
-    }
-    if (same == NO_REGION && any_gpu && into->regions.items && device_is_gpu(region->device)) {
-        int other = profile_find_child(into, parent, region->name, region->kind, NULL);
-        if (other != NO_REGION && device_is_gpu(into->regions.items[other].device)) {
-            struct region *found = &into->regions.items[other];
+        if (found && belong_in_one_row(region, found, any_gpu)) {
             found->flags = flags_with(found->flags, FLAG_SEVERAL_DEVICES);
             return other;
         }

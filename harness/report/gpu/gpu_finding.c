@@ -10,6 +10,7 @@
 #include "base/display.h"
 #include "base/text.h"
 #include "report/profile_summary.h"
+#include "report/region_names.h"
 #include "report/wording.h"
 
 enum { NAME_WIDTH = 48 };
@@ -136,14 +137,14 @@ static const char *as_sentence(const char *advice)
 static const char *place_of_idling(const struct judged_profile *tree,
                                    const struct listed_region *flat)
 {
-    const struct region *rows = tree->profile->regions.items;
-    for (size_t i = 0; i < tree->profile->regions.count; i++)
-        if (text_equal(rows[i].name, flat->region->name) && rows[i].parent != NO_REGION &&
-            !text_equal(rows[rows[i].parent].kind, REGION_COMMAND) &&
+    for (size_t i = 0; i < tree->profile->regions.count; i++) {
+        const struct region *row = &tree->profile->regions.items[i];
+        const char *range = region_parent_name(tree->profile, row);
+        if (range && text_equal(row->name, flat->region->name) &&
             tree->verdicts->items[i].own_saving_high_seconds >
                 flat->verdict->own_saving_high_seconds / 2)
-            return text_format(", mostly in %s",
-                               display_name(rows[rows[i].parent].name, NAME_WIDTH));
+            return text_format(", mostly in %s", display_name(range, NAME_WIDTH));
+    }
     return "";
 }
 
@@ -168,7 +169,7 @@ static const char *launch_finding(const struct gpu_totals *totals)
                        "kernels and copies take %s on average; %s.",
                        saving_text(0, totals->launch_saving, totals), totals->launches,
                        format_duration(totals->work_seconds / totals->launches),
-                       host_lags ? FEWER_LAUNCHES : "only fewer and longer kernels would help");
+                       host_lags ? FEWER_LAUNCHES : FEWER_KERNELS);
 }
 
 static bool is_in_loop(const struct profile *tree, const struct region *row)

@@ -118,11 +118,8 @@ const char *trace_cpu_remark(const struct profile_view *view)
 
 static const char *range_of(const struct profile *profile, const struct region *row)
 {
-    const struct region *parent =
-        row->parent == NO_REGION ? NULL : &profile->regions.items[row->parent];
-    return !parent || text_equal(parent->kind, REGION_COMMAND)
-               ? ""
-               : display_name(parent->name, PLACE_WIDTH);
+    const char *name = region_parent_name(profile, row);
+    return name ? display_name(name, PLACE_WIDTH) : "";
 }
 
 static void add_idle_table(struct summary_tables *tables, const struct profile_view *view)

@@ -28,9 +28,8 @@ static const struct idle_advice ADVICE[IDLE_CAUSE_COUNT] = {
     [IDLE_LOADING] = {BOUND_IDLE, "loading kernels or making a graph ready stops the GPU for",
                       "at a time; keep what is ready, or prepare it while the GPU works"},
     [IDLE_LAUNCH] = {BOUND_LAUNCH, "the GPU waits", "for each launch; " FEWER_LAUNCHES},
-    [IDLE_QUEUED] =
-        {BOUND_LAUNCH, "the GPU takes",
-         "from one piece of work to the next; only fewer and longer kernels would help"},
+    [IDLE_QUEUED] = {BOUND_LAUNCH, "the GPU takes",
+                     "from one piece of work to the next; " FEWER_KERNELS},
 };
 
 static const struct idle_advice DISPATCH = {BOUND_LAUNCH, "the host falls",
